@@ -1,0 +1,92 @@
+"""Bug type 3: incorrect operations and transformations."""
+
+import ast
+from collections.abc import Iterator
+from itertools import pairwise
+
+from qdbench.authoring import Edit, Site, bug_operator, negated
+
+# Gates that take the same arguments and are easily taken for each other.
+CONFUSED_GATES = {
+    "h": ["x"],
+    "x": ["h", "z"],
+    "z": ["x"],
+    "s": ["sdg"],
+    "sdg": ["s"],
+    "t": ["tdg"],
+    "tdg": ["t"],
+    "p": ["rz", "rx"],
+    "rz": ["p", "rx"],
+    "rx": ["ry", "rz"],
+    "ry": ["rx", "rz"],
+    "cx": ["cz"],
+    "cz": ["cx"],
+    "cp": ["crz"],
+    "crz": ["cp"],
+    "ccx": ["ccz"],
+}
+
+
+@bug_operator("basic_ops")
+def missing_operation(site: Site) -> Iterator[Edit]:
+    """A gate or a call is left out."""
+    if site.is_quantum(site.node) and not hasattr(site.node, "body"):
+        yield site.rewrite()
+
+
+@bug_operator("basic_ops")
+def wrong_gate(site: Site) -> Iterator[Edit]:
+    """A gate is replaced by one that it is easily taken for."""
+    if site.operation and site.operation.is_gate:
+        method = site.operation.call.func
+        circuit = site.text(method).rpartition(".")[0]
+        for other in CONFUSED_GATES.get(site.operation.name, []):
+            yield site.replace(method, f"{circuit}.{other}")
+
+
+@bug_operator("basic_ops")
+def wrong_sign(site: Site) -> Iterator[Edit]:
+    """A rotation turns the wrong way."""
+    for angle in site.angles:
+        yield site.replace(angle, negated(angle))
+
+
+@bug_operator("basic_ops")
+def wrong_angle(site: Site) -> Iterator[Edit]:
+    """A rotation turns twice as far, or half as far."""
+    for angle in site.angles:
+        for scale in (ast.Mult(), ast.Div()):
+            yield site.replace(angle, ast.unparse(ast.BinOp(angle, scale, ast.Constant(2))))
+
+
+@bug_operator("basic_ops")
+def flipped_angles(site: Site) -> Iterator[Edit]:
+    """Two opposite rotations exchange their signs: the third column of Table 4."""
+    for angle in site.angles:
+        opposite = ast.unparse(ast.parse(site.edited(site.replace(angle, negated(angle)))))
+        for later in site.following:
+            if ast.unparse(later) == opposite:
+                yield site.exchange(site.node, later)
+
+
+@bug_operator("basic_ops")
+def swapped_operands(site: Site) -> Iterator[Edit]:
+    """Two neighbouring qubit or register arguments that are not controls change places."""
+    for kind in ("qubit", "register") if site.operation else ():
+        assert site.operation
+        operands = [each.node for each in site.operation.of_kind(kind) if not each.is_control]
+        yield from (site.exchange(first, second) for first, second in pairwise(operands))
+
+
+@bug_operator("basic_ops")
+def swapped_lines(site: Site) -> Iterator[Edit]:
+    """Two neighbouring quantum statements change places."""
+    if site.precedes_quantum_code:
+        yield site.exchange(site.node, site.following[0])
+
+
+@bug_operator("basic_ops")
+def wrong_direction(site: Site) -> Iterator[Edit]:
+    """An operation is replaced by its inverse: a subtraction for an addition, say."""
+    if edit := site.inverted():
+        yield edit

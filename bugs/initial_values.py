@@ -1,0 +1,52 @@
+"""Bug type 2: incorrect quantum initial values."""
+
+import ast
+from collections.abc import Iterator
+
+from qiskit import QuantumCircuit, QuantumRegister
+
+from qdbench.authoring import Edit, Site, bug_operator, called_name, integer_in, shifted
+
+
+@bug_operator("initial_values")
+def wrong_assignment(site: Site) -> Iterator[Edit]:
+    """A row of initial bits is read from the wrong end, or has one of its ones in the wrong place."""
+    for table in site.expressions(ast.Dict) if "preparation" in site.roles else []:
+        for key, row in zip(table.keys, table.values, strict=True):
+            bits = [integer_in(node) for node in getattr(row, "elts", [])]
+            if set(bits) != {0, 1}:
+                continue
+            entry = ast.literal_eval(key)
+            yield site.replace(row, str(tuple(bits[::-1])), entry)
+            for k in range(len(bits) - 1):
+                moved = (*bits[:k], bits[k + 1], bits[k], *bits[k + 2 :])
+                yield site.replace(row, str(moved), entry)
+
+
+@bug_operator("initial_values")
+def stale_qubit(site: Site) -> Iterator[Edit]:
+    """A new register is assumed to be zero, but its first qubit holds 1."""
+    match site.node:
+        case ast.Assign(targets=[name], value=ast.Call() as call):
+            if isinstance(site.value_of(name), QuantumCircuit) and (
+                called_name(call) == "QuantumCircuit"
+            ):
+                for node in call.args:
+                    if isinstance(site.value_of(node), QuantumRegister):
+                        flip = f"{site.text(name)}.x({site.text(node)}[0])"
+                        yield site.rewrite(site.text(site.node), flip, entry=site.text(node))
+
+
+@bug_operator("initial_values")
+def wrong_register_size(site: Site) -> Iterator[Edit]:
+    """A register is one qubit too narrow or too wide."""
+    for call in site.expressions(ast.Call):
+        if called_name(call) == "QuantumRegister":
+            yield from (site.replace(call.args[0], shifted(call.args[0], by)) for by in (-1, 1))
+
+
+@bug_operator("initial_values")
+def skipped_preparation(site: Site) -> Iterator[Edit]:
+    """A step that sets initial values is missing."""
+    if site.operation and ("preparation" in site.roles or site.operation.name == "prepare"):
+        yield site.rewrite()

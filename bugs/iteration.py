@@ -1,0 +1,79 @@
+"""Bug type 4: incorrect composition of operations using iteration."""
+
+import ast
+from collections.abc import Iterator, Sized
+
+from qiskit import QuantumRegister
+
+from qdbench.authoring import Edit, Site, bug_operator, called_name, integer_in, shifted
+
+
+@bug_operator("iteration")
+def loop_bound(site: Site) -> Iterator[Edit]:
+    """A loop starts or ends one step early or late."""
+    for call in site.expressions(ast.Call):
+        if called_name(call) == "range" and len(call.args) == 1:
+            yield site.replace(call, f"range(1, {site.text(call.args[0])})")
+        bounds = {"range": call.args[:2], "repeat": call.args[1:]}.get(called_name(call) or "", [])
+        for bound in bounds:
+            yield from (site.replace(bound, shifted(bound, by)) for by in (-1, 1))
+
+
+@bug_operator("iteration")
+def loop_direction(site: Site) -> Iterator[Edit]:
+    """A loop over quantum code runs the other way."""
+    if edit := site.reversed_loop():
+        yield edit
+
+
+def _indices(site: Site) -> Iterator[ast.expr]:
+    for node in site.expressions(ast.Subscript):
+        if isinstance(site.value_of(node.value), list | tuple | QuantumRegister):
+            yield node.slice
+
+
+@bug_operator("iteration")
+def index_slip(site: Site) -> Iterator[Edit]:
+    """An index, or the end of a slice, is off by one."""
+    for index in _indices(site):
+        ends = [index.lower, index.upper] if isinstance(index, ast.Slice) else [index]
+        for end in filter(None, ends):
+            yield from (site.replace(end, shifted(end, by)) for by in (-1, 1))
+
+
+@bug_operator("iteration")
+def endianness_slip(site: Site) -> Iterator[Edit]:
+    """A register is indexed, or passed on, from its other end."""
+    for index in _indices(site):
+        if (value := integer_in(index)) is not None:
+            yield site.replace(index, str(-1 - value))
+        elif not isinstance(index, ast.Slice):
+            mirrored = ast.BinOp(ast.parse("-1", mode="eval").body, ast.Sub(), index)
+            yield site.replace(index, ast.unparse(mirrored))
+    registers = [each.node for each in site.operation.of_kind("register")] if site.operation else []
+    for call in site.expressions(ast.Call):
+        registers += call.args[1:] if called_name(call) == "QuantumInteger" else []
+    for node in registers:
+        if isinstance(qubits := site.value_of(node), Sized) and len(qubits) > 1:
+            yield site.replace(node, f"{site.text(node)}[::-1]")
+
+
+@bug_operator("iteration")
+def shift_slip(site: Site) -> Iterator[Edit]:
+    """A bit shift goes the wrong way, or one place too far."""
+    for node in site.expressions(ast.BinOp):
+        if isinstance(node.op, ast.LShift | ast.RShift):
+            other = ast.RShift() if isinstance(node.op, ast.LShift) else ast.LShift()
+            yield site.replace(node, ast.unparse(ast.BinOp(node.left, other, node.right)))
+            yield site.replace(node.right, shifted(node.right, 1))
+
+
+@bug_operator("iteration")
+def angle_slip(site: Site) -> Iterator[Edit]:
+    """In a loop, the power of two in an angle or a count is off by one, or upside down."""
+    for node in site.expressions(ast.BinOp) if site.in_loop and site.operation else []:
+        if isinstance(node.op, ast.Pow):
+            power = node.right
+            yield from (site.replace(power, shifted(power, by)) for by in (-1, 1))
+            if isinstance(power, ast.BinOp) and isinstance(power.op, ast.Sub):
+                yield site.exchange(power.left, power.right)

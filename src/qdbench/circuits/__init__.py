@@ -1,0 +1,1 @@
+"""Programs as Qiskit circuits: subroutines, language constructs and benchmarks."""

@@ -1,0 +1,187 @@
+"""Subroutines that stay visible in a circuit as named blocks."""
+
+import functools
+import inspect
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from qiskit.circuit import (
+    CircuitInstruction,
+    ClassicalRegister,
+    Clbit,
+    Instruction,
+    QuantumCircuit,
+    QuantumRegister,
+    Qubit,
+)
+
+from qdbench.errors import InputError
+
+Qubits: TypeAlias = Sequence[Qubit]
+Routine: TypeAlias = Callable[..., None]
+
+
+class Step(NamedTuple):
+    """An instruction, with its operands as positions in its circuit."""
+
+    instruction: CircuitInstruction
+    qubits: tuple[int, ...]
+    clbits: tuple[int, ...]
+
+
+class Wires(NamedTuple):
+    """A quantum or classical argument of a subroutine, as positions in its block."""
+
+    quantum: bool
+    positions: int | tuple[int, ...]
+
+
+def steps_of(circuit: QuantumCircuit) -> list[Step]:
+    qubit = {bit: position for position, bit in enumerate(circuit.qubits)}.__getitem__
+    clbit = {bit: position for position, bit in enumerate(circuit.clbits)}.__getitem__
+    return [
+        Step(each, tuple(map(qubit, each.qubits)), tuple(map(clbit, each.clbits)))
+        for each in circuit.data
+    ]
+
+
+class Block(Instruction):
+    """`body`, run `times` times. A block never changes, so what is derived from it is kept."""
+
+    def __init__(
+        self,
+        title: str,
+        body: QuantumCircuit,
+        arguments: Mapping[str, Any] | None = None,
+        times: int = 1,
+    ) -> None:
+        # The prefix stops Qiskit from taking a subroutine named `swap` for its own gate.
+        super().__init__(f"block_{title}", body.num_qubits, body.num_clbits, [], label=title)
+        self.title = title
+        self.body = body
+        self.arguments = arguments or {}
+        self.times = times
+        self.derived: dict[Hashable, Any] = {}
+
+    @functools.cached_property
+    def steps(self) -> list[Step]:
+        return steps_of(self.body)
+
+    @functools.cached_property
+    def titles(self) -> frozenset[str]:
+        """This block's title, and those of all blocks inside it."""
+        inner = (block_of(step.instruction) for step in self.steps)
+        return frozenset([self.title]).union(*(block.titles for block in inner if block))
+
+    def _define(self) -> None:
+        if self.times == 1:
+            self.definition = self.body
+            return
+        once = Block(self.title, self.body)
+        repeated = QuantumCircuit(self.num_qubits, self.num_clbits)
+        for _ in range(self.times):
+            put(repeated, once, repeated.qubits, repeated.clbits)
+        self.definition = repeated
+
+    def inverse(self, annotated: bool = False) -> "Block":
+        if "inverse" not in self.derived:
+            body = self.body.copy_empty_like()
+            body.global_phase = -self.body.global_phase
+            for instruction in inverted(self.body.data):
+                body._append(instruction)
+            title = MIRROR_TITLES.get(self.title, f"{self.title}_dg")
+            self.derived["inverse"] = Block(title, body, times=self.times)
+        return self.derived["inverse"]
+
+    def __deepcopy__(self, memo: object = None) -> Self:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "derived": {}}
+
+
+MIRROR_TITLES = {"compute": "uncompute", "uncompute": "compute"}
+
+
+class Observe(Instruction):
+    """A measurement whose result nobody keeps."""
+
+    def __init__(self) -> None:
+        super().__init__("observe", 1, 0, [])
+
+
+def observe(qc: QuantumCircuit, qubits: Qubit | Qubits) -> None:
+    """Measure `qubits` and throw the result away."""
+    for qubit in [qubits] if isinstance(qubits, Qubit) else qubits:
+        qc.append(Observe(), [qubit])
+
+
+def block_of(instruction: CircuitInstruction) -> Block | None:
+    # Asking a standard gate for its operation would build a Python object for nothing.
+    if instruction.is_standard_gate() or not isinstance(instruction.operation, Block):
+        return None
+    return instruction.operation
+
+
+def inverted(instructions: Sequence[CircuitInstruction]) -> list[CircuitInstruction]:
+    for instruction in instructions:
+        if instruction.name in ("measure", "reset", "observe") or instruction.is_control_flow():
+            raise InputError(f"cannot undo `{instruction.name}`: only gates are reversible")
+    return [each.replace(operation=each.operation.inverse()) for each in reversed(instructions)]
+
+
+def put(
+    qc: QuantumCircuit, block: Block, qubits: Iterable[Qubit], clbits: Iterable[Clbit] = ()
+) -> None:
+    """Append a block without broadcasting. This also works inside `qc.if_test`."""
+    qc._current_scope().append(CircuitInstruction(block, tuple(qubits), tuple(clbits)))
+
+
+def subroutine(function: Routine | None = None, *, undoes: Routine | None = None) -> Any:
+    """Make `function(qc, ...)` append one named block, built once per distinct call.
+
+    The function takes every qubit and classical bit that it uses as an argument (a bit, or a
+    sequence of bits). Its other arguments are hashable values or lists of them. `undoes` names
+    the subroutine of which this one is the hand-written mirror image.
+    """
+    if function is None:
+        return functools.partial(subroutine, undoes=undoes)
+    signature = inspect.signature(function)
+    names = list(signature.parameters)[1:]
+    blocks: dict[Hashable, Block] = {}
+
+    @functools.wraps(function)
+    def call(qc: QuantumCircuit, *values: Any, **named: Any) -> None:
+        if named or len(values) != len(names):
+            bound = signature.bind(qc, *values, **named)
+            bound.apply_defaults()
+            values = tuple(bound.arguments.values())[1:]
+        qubits: dict[Qubit, int] = {}
+        clbits: dict[Clbit, int] = {}
+        shapes = tuple([_shape(value, qubits, clbits) for value in values])
+        key = (shapes, tuple(map(type, shapes)))
+        block = blocks.get(key)
+        if block is None:
+            body = QuantumCircuit(list(qubits), list(clbits), name=function.__name__)
+            function(body, **dict(zip(names, values, strict=True)))
+            block = Block(function.__name__, body, dict(zip(names, shapes, strict=True)))
+            blocks[key] = block
+        put(qc, block, qubits, clbits)
+
+    vars(call)["undoes"] = undoes
+    return call
+
+
+def _shape(value: Any, qubits: dict[Qubit, int], clbits: dict[Clbit, int]) -> Any:
+    """What decides a call's block: classical values, and how its bits are shared out."""
+    if isinstance(value, Qubit):
+        return Wires(True, qubits.setdefault(value, len(qubits)))
+    if isinstance(value, Clbit):
+        return Wires(False, clbits.setdefault(value, len(clbits)))
+    if isinstance(value, list | tuple | QuantumRegister | ClassicalRegister):
+        if len(value) and isinstance(value[0], Qubit | Clbit):
+            quantum = isinstance(value[0], Qubit)
+            seen = qubits if quantum else clbits
+            return Wires(quantum, tuple([seen.setdefault(bit, len(seen)) for bit in value]))
+        return tuple(value)
+    return value

@@ -1,0 +1,1 @@
+"""The `qdbench` command."""

@@ -1,0 +1,1 @@
+"""Detecting defenses. They return checks and run nothing."""

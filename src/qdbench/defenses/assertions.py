@@ -1,0 +1,65 @@
+"""Assertions on a state, by premature measurement: run up to a point, measure, and start again."""
+
+import functools
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from qiskit import QuantumCircuit
+
+from qdbench.circuits.blocks import Qubits
+from qdbench.circuits.readout import measured
+from qdbench.defenses.checks import Check
+from qdbench.defenses.rules import Always, Follows, Rule
+from qdbench.schema import Needs
+
+
+def classical(name: str, circuit: QuantumCircuit, qubits: Qubits, value: int) -> list[Check]:
+    """At the end of `circuit`, `qubits` hold the integer `value`."""
+    return [_check(name, circuit, qubits, "Z", Always(value))]
+
+
+def clean(name: str, circuit: QuantumCircuit, ancillas: Qubits) -> list[Check]:
+    """At the end of `circuit`, all `ancillas` are zero."""
+    return [_check(name, circuit, ancillas, "Z", Always(0), "invariant")]
+
+
+def superposition(name: str, circuit: QuantumCircuit, qubits: Qubits) -> list[Check]:
+    """At the end of `circuit`, `qubits` are in the uniform superposition of all values."""
+    return entangled(name, circuit, qubits, range(1 << len(qubits)))
+
+
+def entangled(
+    name: str, circuit: QuantumCircuit, qubits: Qubits, branches: Collection[int]
+) -> list[Check]:
+    """At the end of `circuit`, `qubits` are in the equal superposition of `branches`.
+
+    A Z-basis histogram would also pass a classical mixture, so the X basis is measured too.
+    """
+    in_z, in_x = _rules_for(len(qubits), tuple(branches))
+    return [
+        _check(f"{name} (Z basis)", circuit, qubits, "Z", in_z),
+        _check(f"{name} (X basis)", circuit, qubits, "X", in_x),
+    ]
+
+
+@functools.lru_cache(maxsize=256)
+def _rules_for(width: int, branches: Sequence[int]) -> tuple[Rule, Rule]:
+    values = np.unique(branches)
+    outcomes = np.arange(1 << width)
+    signs = 1 - 2 * (np.bitwise_count(outcomes[:, np.newaxis] & values) & 1).astype(int)
+    in_x = signs.sum(axis=1) ** 2 / (len(values) << width)
+    return (
+        Follows(dict.fromkeys(values.tolist(), 1 / len(values))),
+        Follows(dict(enumerate(in_x.tolist()))),
+    )
+
+
+def _check(
+    name: str,
+    circuit: QuantumCircuit,
+    qubits: Qubits,
+    basis: str,
+    rule: Rule,
+    needs: Needs = "specification",
+) -> Check:
+    return Check(name, [functools.partial(measured, circuit, qubits, basis)], rule, needs)

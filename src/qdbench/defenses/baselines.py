@@ -1,0 +1,73 @@
+"""Two plain ways of testing that the paper's defenses should be seen beside."""
+
+import functools
+import weakref
+from collections.abc import Iterator, Sequence
+
+from qiskit import QuantumCircuit
+
+from qdbench.circuits.program import case_name
+from qdbench.circuits.readout import gather, joined, last_register, measured, register
+from qdbench.defenses.checks import Check, Subject
+from qdbench.defenses.rules import FinalAnswer, Follows, Rule
+from qdbench.simulate.exact import Distribution, Simulator
+from qdbench.stats import Integers
+
+RETRY_BUDGET = 32
+
+_expected: weakref.WeakKeyDictionary[object, dict[int, Follows]] = weakref.WeakKeyDictionary()
+
+
+def output(subject: Subject) -> Iterator[Check]:
+    """The joint distribution of output and ancillas is that of the correct program."""
+    ancillas = subject.benchmark.ancillas
+    known = _expected.setdefault(subject.reference, {})
+    for case in subject.cases:
+        correct = subject.reference.build(**case)
+        if id(correct) not in known:
+            known[id(correct)] = _rule_from(correct, ancillas)
+        circuit, widths = _with_ancillas(subject.program.build(**case), ancillas)
+        rule = _ByRegister(known[id(correct)], widths)
+        yield Check(f"output: {case_name(case)}", [circuit], rule, "reference")
+
+
+def answer(subject: Subject) -> Iterator[Check]:
+    """The answer that the program settles on within its retry budget is right."""
+    is_right = subject.benchmark.checks["is_right"]
+    for case in subject.cases:
+        rule = FinalAnswer(
+            functools.partial(subject.program.answer, case=case),
+            functools.partial(is_right, case=case),
+            RETRY_BUDGET,
+        )
+        yield Check(f"answer: {case_name(case)}", [subject.program.build(**case)], rule)
+
+
+class _ByRegister(Rule):
+    """Reads outcomes register by register, so that a wider register is no difference."""
+
+    def __init__(self, rule: Rule, widths: Sequence[int]) -> None:
+        self.rule, self.widths, self.statistical = rule, widths, rule.statistical
+
+    def p_value(self, *samples: Integers) -> float:
+        return self.rule.p_value(_keys(samples[0], self.widths))
+
+
+def _rule_from(correct: QuantumCircuit, ancillas: Sequence[str]) -> Follows:
+    circuit, widths = _with_ancillas(correct, ancillas)
+    exact = Simulator().distribution(circuit, last_register(circuit))
+    return Follows(Distribution.of(_keys(exact.outcomes, widths), exact.probabilities).as_dict())
+
+
+def _with_ancillas(
+    circuit: QuantumCircuit, ancillas: Sequence[str]
+) -> tuple[QuantumCircuit, list[int]]:
+    registers = [register(circuit, name) for name in ancillas]
+    qubits = [qubit for each in registers for qubit in each]
+    widths = [circuit.num_clbits, *map(len, registers)]
+    return measured(circuit, qubits, keep=circuit.clbits), widths
+
+
+def _keys(outcomes: Integers, widths: Sequence[int]) -> Integers:
+    starts = [sum(widths[:index]) for index in range(len(widths) + 1)]
+    return joined([gather(outcomes, range(*starts[i : i + 2])) for i in range(len(widths))])

@@ -1,0 +1,120 @@
+"""Decision rules. Each gives a p-value that is valid for any number of shots."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
+
+import numpy as np
+
+from qdbench.errors import InputError
+from qdbench.stats import Integers, binomial_p_value, fisher_p_value
+
+# Probabilities this close to 0 or 1 are taken to be exactly that.
+CERTAINTY = 1e-15
+# An outcome expected fewer times than this has no test of its own; such outcomes are pooled.
+FEWEST_EXPECTED = 3
+
+
+class Rule:
+    """Judges the outcomes of a check's circuits, one array for each circuit."""
+
+    #: Whether a correct program can fail by chance. Only such rules take a share of alpha.
+    statistical = True
+    #: The exact number of shots that the rule wants, if it cannot use any number.
+    fixed_shots: int | None = None
+
+    def p_value(self, *samples: Integers) -> float:
+        raise NotImplementedError
+
+
+class Always(Rule):
+    """Every outcome is `expected`, or passes it if it is a function. One exception is proof."""
+
+    statistical = False
+
+    def __init__(self, expected: int | Callable[[int], bool]) -> None:
+        self.expected = expected
+
+    def p_value(self, *samples: Integers) -> float:
+        (outcomes,) = samples
+        if callable(self.expected):
+            return float(all(map(self.expected, set(outcomes.tolist()))))
+        return float((outcomes == self.expected).all())
+
+
+class Share(Rule):
+    """The probability that `holds` is between `low` and `high`.
+
+    With several circuits, `holds` is given one outcome of each.
+    """
+
+    def __init__(self, holds: Callable[..., bool], low: float, high: float = 1.0) -> None:
+        if not 0 <= low <= high <= 1:
+            raise InputError(f"a share needs 0 <= low <= high <= 1, not {low} and {high}")
+        self.holds, self.low, self.high = holds, low, high
+
+    def p_value(self, *samples: Integers) -> float:
+        seen = Counter(zip(*(outcomes.tolist() for outcomes in samples), strict=True))
+        hits = sum(count for outcomes, count in seen.items() if self.holds(*outcomes))
+        return float(binomial_p_value(hits, len(samples[0]), self.low, self.high))
+
+
+class Follows(Rule):
+    """The outcomes follow `probabilities`.
+
+    An impossible outcome is proof. Otherwise each outcome has an exact binomial test, with
+    Bonferroni's correction: chi-square would raise false alarms on peaked distributions.
+    """
+
+    def __init__(self, probabilities: Mapping[int, float]) -> None:
+        total = sum(probabilities.values())
+        if not abs(total - 1) < 1e-6:
+            raise InputError(f"probabilities must add up to 1, not {total}")
+        possible = sorted(key for key, weight in probabilities.items() if weight > CERTAINTY)
+        self.outcomes = np.array(possible, dtype=np.int64)
+        # Rounded, so that the last digit of a simulation never decides which outcomes are pooled.
+        self.probabilities = np.array([probabilities[key] / total for key in possible]).round(12)
+        self.statistical = len(possible) > 1
+
+    def p_value(self, *samples: Integers) -> float:
+        (seen,) = samples
+        bins = np.searchsorted(self.outcomes, seen).clip(max=len(self.outcomes) - 1)
+        if (self.outcomes[bins] != seen).any():
+            return 0.0
+        counts = np.bincount(bins, minlength=len(self.outcomes))
+        common = self.probabilities * len(seen) >= FEWEST_EXPECTED
+        hits, shares = counts[common], self.probabilities[common]
+        if not common.all():
+            hits = np.append(hits, counts[~common].sum())
+            shares = np.append(shares, min(1.0, self.probabilities[~common].sum()))
+        if len(hits) == 1:
+            return 1.0
+        # The two tests of a two-outcome distribution are the same test.
+        tests = len(hits) if len(hits) > 2 else 1
+        return min(1.0, tests * float(binomial_p_value(hits, len(seen), shares, shares).min()))
+
+
+class Alike(Rule):
+    """Two circuits have the same distribution: Fisher's exact test on each common outcome."""
+
+    def p_value(self, *samples: Integers) -> float:
+        first, second = (Counter(outcomes.tolist()) for outcomes in samples)
+        # Choosing outcomes by their pooled count leaves each conditional test exact.
+        common = [key for key, count in (first + second).items() if count >= 2 * FEWEST_EXPECTED]
+        p_values = [fisher_p_value(first[key], second[key], len(samples[0])) for key in common]
+        return min(1.0, len(common) * min(p_values)) if common else 1.0
+
+
+class FinalAnswer(Rule):
+    """The most frequent answer in a fixed number of attempts is right. None is no answer."""
+
+    statistical = False
+
+    def __init__(
+        self, answer: Callable[[int], Hashable], is_right: Callable[..., bool], attempts: int
+    ) -> None:
+        self.answer, self.is_right, self.fixed_shots = answer, is_right, attempts
+
+    def p_value(self, *samples: Integers) -> float:
+        votes = Counter(map(self.answer, samples[0].tolist()))
+        del votes[None]
+        return float(bool(votes) and self.is_right(votes.most_common(1)[0][0]))

@@ -1,0 +1,13 @@
+"""The errors that qdbench raises on purpose."""
+
+
+class InputError(ValueError):
+    """Bad usage or input. The message names the cause."""
+
+
+class LimitError(InputError):
+    """A program passed a budget of steps, gates, qubits or memory."""
+
+
+def describe(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"

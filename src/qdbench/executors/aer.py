@@ -1,0 +1,50 @@
+"""Shots from Qiskit Aer, gate by gate and without noise."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from qiskit import QuantumCircuit, transpile
+
+from qdbench.circuits.readout import gather, last_register
+from qdbench.circuits.unroll import unrolled
+from qdbench.stats import Integers
+
+PORTABLE_GATES = ["u", "cx", "measure", "reset", "if_else"]
+
+
+class AerExecutor:
+    name = "aer"
+    size = "small"
+
+    def sample(self, circuit: QuantumCircuit, shots: int, seed: int) -> Integers:
+        result = run_on_aer(unrolled(circuit), shots=shots, seed_simulator=seed)
+        counts = sorted((int(key, 16), count) for key, count in result["counts"].items())
+        records = np.repeat(*np.array(counts, dtype=np.int64).T)
+        # Counts have no order, and a rule may read only the first shots.
+        np.random.default_rng(seed).shuffle(records)
+        return gather(records, last_register(circuit))
+
+
+def run_on_aer(flat: QuantumCircuit, **options: int) -> dict[str, Any]:
+    """Run one circuit per call: in a batch, Aer's seeds depend on a circuit's position."""
+    simulator, known = _simulator()
+    if not set(flat.count_ops()) <= known:
+        # Any optimisation could remove the very bug that is being measured.
+        flat = transpile(
+            flat, basis_gates=PORTABLE_GATES, optimization_level=0, qubits_initially_zero=False
+        )
+    return simulator.run(flat, **options).result().data()
+
+
+@functools.cache
+def _simulator() -> tuple[Any, set[str]]:
+    from qiskit_aer import AerSimulator  # slow to import, and most runs never need it
+
+    simulator = AerSimulator(
+        method="statevector",
+        max_parallel_threads=1,
+        shot_branching_enable=True,
+        max_memory_mb=1024,
+    )
+    return simulator, {*simulator.operation_names, "barrier"}

@@ -1,0 +1,1 @@
+"""Bugs: where they can go, what they are called, and what they really do."""

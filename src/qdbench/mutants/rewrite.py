@@ -1,0 +1,66 @@
+"""Put other code in place of marked parts of a program: a language feature, or a correct rewrite."""
+
+import ast
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from qdbench.circuits.benchmark import Benchmark
+from qdbench.circuits.program import Source
+from qdbench.mutants.syntax import marked_role
+
+Sources = Mapping[str, Source]
+
+
+def with_feature(benchmark: Benchmark, feature: str, sources: Sources) -> Sources:
+    """`sources` with the construct in place of each hand-written region that it replaces."""
+    if feature == "reversible":
+        return {name: _with_automatic_undo(source) for name, source in sources.items()}
+    overlay = benchmark.folder / "features" / f"{feature}.py"
+    return overlaid(sources, overlay) if overlay.is_file() else sources
+
+
+def overlaid(sources: Sources, overlay: Path) -> Sources:
+    """`sources` with the body of each function of `overlay` in place of its namesake's."""
+    nodes = ast.parse(overlay.read_text(encoding="utf-8-sig"), str(overlay)).body
+    bodies = {node.name: node.body for node in nodes if isinstance(node, ast.FunctionDef)}
+    imports: list[ast.stmt] = [
+        node
+        for node in nodes
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        and getattr(node, "module", None) not in sources
+    ]
+    result = dict(sources)
+    for name, source in sources.items():
+        tree = ast.parse(source.text)
+        functions = (node for node in tree.body if isinstance(node, ast.FunctionDef))
+        if replaced := [function for function in functions if function.name in bodies]:
+            for function in replaced:
+                function.body = bodies[function.name]
+            tree.body[:0] = imports
+            result[name] = replace(source, text=ast.unparse(tree))
+    return result
+
+
+def _with_automatic_undo(source: Source) -> Source:
+    tree = ast.parse(source.text)
+    changed = False
+    for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
+        circuit = function.args.args[0].arg if function.args.args else "qc"
+        marks = (mark for mark in function.decorator_list if isinstance(mark, ast.Call))
+        undone = [word.value for mark in marks for word in mark.keywords if word.arg == "undoes"]
+        if undone:
+            arguments = ", ".join(argument.arg for argument in function.args.args)
+            call = f"{ast.unparse(undone[0])}({arguments})"
+            function.body = ast.parse(f"with qdbench.inverse({circuit}): {call}").body
+            changed = True
+        for node in ast.walk(function):
+            role = marked_role(node.items[0].context_expr) if isinstance(node, ast.With) else None
+            if isinstance(node, ast.With) and role in ("compute", "undo"):
+                changed = True
+                if role == "undo":
+                    node.body = ast.parse(f"qdbench.uncompute({circuit})").body
+                else:
+                    construct = ast.parse(f"qdbench.compute({circuit})", mode="eval").body
+                    node.items[0].context_expr = construct
+    return replace(source, text=f"import qdbench\n{ast.unparse(tree)}") if changed else source

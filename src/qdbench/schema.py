@@ -1,0 +1,83 @@
+"""The fixed names of the study, and the columns of its two tables."""
+
+from typing import Literal
+
+FORMAT_VERSION = 1
+
+BUG_TYPES = (
+    "classical_params",
+    "initial_values",
+    "basic_ops",
+    "iteration",
+    "deallocation",
+    "mirroring",
+    "recursion",
+)
+DEFENSES = (
+    "preconditions",
+    "progress",
+    "unit_tests",
+    "data_types",
+    "postconditions",
+    "reversible",
+    "controlled",
+)
+FEATURES = ("data_types", "reversible", "controlled")
+ASSERTIONS = tuple(defense for defense in DEFENSES if defense not in FEATURES)
+BASELINES = ("output", "answer")
+DETECTORS = ASSERTIONS + BASELINES
+STYLES = ("explicit", "structured")
+EFFECTS = ("observable", "latent", "equivalent", "invalid")
+FAULTY_EFFECTS = ("observable", "latent")
+MAIN_RUN = "main"
+
+Needs = Literal["invariant", "specification", "reference"]
+VerdictName = Literal["caught", "missed", "not_applicable", "inconclusive", "error"]
+
+# Table 8 of the QDB paper: the bug types to which each defense is said to apply.
+PAPER_TICKS = {
+    "preconditions": {"initial_values"},
+    "progress": set(BUG_TYPES),
+    "unit_tests": set(BUG_TYPES) - {"classical_params"},
+    "data_types": {"iteration"},
+    "postconditions": set(BUG_TYPES),
+    "reversible": {"iteration", "mirroring", "deallocation"},
+    "controlled": {"iteration", "mirroring", "recursion"},
+}
+
+MUTANT_COLUMNS = {
+    "id": "string",
+    "benchmark": "string",
+    "level": "string",
+    "style": "string",
+    "bug_type": "string",
+    "operator": "string",
+    "operator_type": "string",
+    "role": "string",
+    "site": "string",
+    "file": "string",
+    "line": "Int64",
+    "subroutine": "string",
+    "effect": "string",
+    "reason": "string",
+    "duplicate_of": "string",
+    "tvd": "float64",
+    "output_tvd": "float64",
+    "fidelity": "float64",
+    "dirty": "float64",
+    "answer_changed": "boolean",
+    "named_bug": "string",
+    "diff": "string",
+}
+VERDICT_COLUMNS = {
+    "run": "string",
+    "mutant_id": "string",
+    "defense": "string",
+    "backend": "string",
+    "verdict": "string",
+    "budget": "int64",
+    "shots": "int64",
+    "check": "string",
+    "needs": "string",
+    "seed": "int64",
+}

@@ -1,0 +1,150 @@
+"""Compiled loops that apply one small operator to rows of state vectors, in place.
+
+An operator acts on `wires[operands]`. Its first `controls` operands are controls that must hold
+`control_value`; the rest index its matrix, least significant first.
+"""
+
+import numba
+import numpy as np
+
+from qdbench.stats import Amplitudes, Floats, Integers
+
+# Squared size below which an amplitude is rounding dust. Skipping these keeps sparse states cheap.
+DUST = 1e-28
+
+
+@numba.njit(cache=True)
+def _layout(
+    wires: Integers, operands: Integers, controls: int, control_value: int
+) -> tuple[int, Integers]:
+    """The mask of all operands, and the offset of each matrix index."""
+    offsets = np.zeros(1 << (len(operands) - controls), np.int64)
+    mask = 0
+    for position in range(len(operands)):
+        bit = 1 << wires[operands[position]]
+        mask |= bit
+        if position < controls:
+            offsets[0] |= bit * (control_value >> position & 1)
+        else:
+            filled = 1 << (position - controls)
+            for index in range(filled):
+                offsets[filled + index] = offsets[index] | bit
+    return mask, offsets
+
+
+@numba.njit(cache=True, fastmath={"contract"})
+def apply_dense(
+    states: Amplitudes,
+    rows: Integers,
+    wires: Integers,
+    operands: Integers,
+    controls: int,
+    control_value: int,
+    real_columns: Floats,
+    imaginary_columns: Floats,
+) -> None:
+    mask, offsets = _layout(wires, operands, controls, control_value)
+    size = len(offsets)
+    real = np.zeros(size)
+    imaginary = np.zeros(size)
+    for row in rows:
+        base = 0
+        while base < states.shape[1]:
+            touched = False
+            for column in range(size):
+                value = states[row, base | offsets[column]]
+                x, y = value.real, value.imag
+                if x * x + y * y > DUST:
+                    touched = True
+                    for index in range(size):
+                        a, b = real_columns[column, index], imaginary_columns[column, index]
+                        real[index] += a * x - b * y
+                        imaginary[index] += a * y + b * x
+                else:
+                    states[row, base | offsets[column]] = 0
+            if touched:
+                for index in range(size):
+                    states[row, base | offsets[index]] = complex(real[index], imaginary[index])
+                    real[index] = imaginary[index] = 0
+            base = ((base | mask) + 1) & ~mask
+
+
+@numba.njit(cache=True, fastmath={"contract"})
+def apply_monomial(
+    states: Amplitudes,
+    rows: Integers,
+    wires: Integers,
+    operands: Integers,
+    controls: int,
+    control_value: int,
+    targets: Integers,
+    sources: Integers,
+    phases: Amplitudes,
+) -> None:
+    """Set each of `targets` to its phase times its source. Other entries stay as they are."""
+    mask, offsets = _layout(wires, operands, controls, control_value)
+    into = offsets[targets].astype(np.uint64)
+    out_of = offsets[sources].astype(np.uint64)
+    diagonal = (into == out_of).all()
+    moving = np.empty(len(targets), np.complex128)
+    for row in rows:
+        state = states[row]
+        base = 0
+        while base < len(state):
+            start = np.uint64(base)
+            if diagonal:
+                for index in range(len(into)):
+                    state[start | into[index]] *= phases[index]
+            else:
+                for index in range(len(into)):
+                    moving[index] = state[start | out_of[index]] * phases[index]
+                for index in range(len(into)):
+                    state[start | into[index]] = moving[index]
+            base = ((base | mask) + 1) & ~mask
+
+
+@numba.njit(cache=True)
+def split_weights(states: Amplitudes, wire: int) -> Floats:
+    """For each row, the probability of reading 0 and of reading 1 on `wire`."""
+    weights = np.zeros((len(states), 2))
+    for row in range(len(states)):
+        zero = one = 0.0
+        for index in range(states.shape[1]):
+            value = states[row, index]
+            weight = value.real * value.real + value.imag * value.imag
+            if index >> wire & 1:
+                one += weight
+            else:
+                zero += weight
+        weights[row, 0], weights[row, 1] = zero, one
+    return weights
+
+
+@numba.njit(cache=True)
+def project(
+    states: Amplitudes, rows: Integers, results: Integers, wire: int, reset: bool
+) -> Amplitudes:
+    """The part of each of `rows` in which `wire` reads its result, moved to 0 for a reset."""
+    projected = np.zeros((len(rows), states.shape[1]), np.complex128)
+    bit = 1 << wire
+    for branch in range(len(rows)):
+        source = bit * results[branch]
+        target = 0 if reset else source
+        base = 0
+        while base < states.shape[1]:
+            projected[branch, base | target] = states[rows[branch], base | source]
+            base = ((base | bit) + 1) & ~bit
+    return projected
+
+
+@numba.njit(cache=True)
+def significant(states: Amplitudes, floor: float) -> Integers:
+    """Flat positions of the amplitudes whose squared size is above `floor`."""
+    flat = states.ravel()
+    positions = np.empty(len(flat), np.int64)
+    count = 0
+    for position in range(len(flat)):
+        if flat[position].real ** 2 + flat[position].imag ** 2 > floor:
+            positions[count] = position
+            count += 1
+    return positions[:count].copy()

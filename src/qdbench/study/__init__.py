@@ -1,0 +1,1 @@
+"""What the Snakemake rules call: configuration, file layout and one function per job."""
