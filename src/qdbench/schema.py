@@ -79,5 +79,5 @@ VERDICT_COLUMNS = {
     "shots": "int64",
     "check": "string",
     "needs": "string",
-    "seed": "int64",
+    "seed": "Int64",
 }

@@ -55,7 +55,7 @@ class Program:
 
     def answers(self, outcomes: Iterable[int], case: Case) -> list[Hashable]:
         """What the post-processing makes of each outcome: None where it asks for another shot."""
-        used = {name: value for name, value in case.items() if name in self._answer_parameters}
+        used = self.answer_arguments(case)
         known = self._answers.setdefault(frozenset(used.items()), {})
         answers = []
         for outcome in outcomes:
@@ -64,6 +64,10 @@ class Program:
                 known[outcome] = self._main.answer(outcome, **used)
             answers.append(known[outcome])
         return answers
+
+    def answer_arguments(self, case: Case) -> dict[str, Any]:
+        """The part of a case that the program's `answer` asks for by name."""
+        return {name: value for name, value in case.items() if name in self._answer_parameters}
 
     def answer(self, outcome: int, case: Case) -> Any:
         return self.answers([outcome], case)[0]

@@ -38,6 +38,10 @@ class Mutant:
                 text = Edit(start, start, line).applied_to(text)
         return {**self.original, self.site.scope.module: replace(source, text=text)}
 
+    @property
+    def bug_type(self) -> str:
+        return bug_type_of(self.site.roles, self.operator.bug_type)
+
     def program(self) -> Program:
         return Program(self.sources)
 
@@ -58,7 +62,7 @@ class Mutant:
             "benchmark": self.benchmark,
             "level": "source",
             "style": self.style,
-            "bug_type": bug_type_of(site.roles, self.operator.bug_type),
+            "bug_type": self.bug_type,
             "operator": self.operator.name,
             "operator_type": self.operator.bug_type,
             "role": site.roles[-1] if site.roles else None,

@@ -8,6 +8,7 @@ from pathlib import Path
 from qdbench.circuits.benchmark import Benchmark
 from qdbench.circuits.program import Source
 from qdbench.mutants.syntax import marked_role
+from qdbench.schema import FEATURES, STYLES
 
 Sources = Mapping[str, Source]
 
@@ -18,6 +19,18 @@ def with_feature(benchmark: Benchmark, feature: str, sources: Sources) -> Source
         return {name: _with_automatic_undo(source) for name, source in sources.items()}
     overlay = benchmark.folder / "features" / f"{feature}.py"
     return overlaid(sources, overlay) if overlay.is_file() else sources
+
+
+def correct_rewrites(benchmark: Benchmark) -> dict[str, Sources]:
+    """Both styles, the explicit one with each feature, and the benchmark's own rewrites."""
+    variants: dict[str, Sources] = {style: benchmark.sources(style) for style in STYLES}
+    explicit = variants["explicit"]
+    for feature in FEATURES:
+        if (rebuilt := with_feature(benchmark, feature, explicit)) != explicit:
+            variants[f"with_{feature}"] = rebuilt
+    for path in sorted(benchmark.folder.glob("rewrites/*.py")):
+        variants[path.stem] = overlaid(explicit, path)
+    return variants
 
 
 def overlaid(sources: Sources, overlay: Path) -> Sources:

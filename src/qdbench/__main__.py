@@ -1,0 +1,5 @@
+import sys
+
+from qdbench.cli.main import main
+
+sys.exit(main())

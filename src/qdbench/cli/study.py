@@ -1,0 +1,66 @@
+"""`qdbench study`: the workflow, from any folder."""
+
+import argparse
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from qdbench.errors import InputError
+from qdbench.study.config import load_config
+from qdbench.study.layout import ROOT
+
+TARGETS = ("all", "case_studies", "mutants", "tables")
+NO_VERDICT = 3
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("study", help="run the study", description=__doc__)
+    parser.add_argument("target", nargs="?", default="all", choices=TARGETS, help="default: all")
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="where results go")
+    parser.add_argument("--cores", type=int, metavar="N", help="default: all of them")
+    parser.add_argument(
+        "--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="settings"
+    )
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    overrides = dict(map(_setting, arguments.config))
+    if "results" in overrides:
+        raise InputError("config key 'results' is set by --out")
+    config = load_config({**overrides, "results": "."})
+    if arguments.cores is not None and arguments.cores < 1:
+        raise InputError(f"--cores must be at least 1, not {arguments.cores}")
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    command = [
+        *(sys.executable, "-P", "-m", "snakemake", arguments.target),
+        *("--snakefile", str(ROOT / "Snakefile")),
+        *("--workflow-profile", str(ROOT / "profiles" / "default")),
+        *("--cores", str(arguments.cores or "all")),
+        "--config",
+        *(f"{key}={_written(value)}" for key, value in config.model_dump().items()),
+    ]
+    # Progress belongs on stderr.
+    finished = subprocess.run(command, cwd=arguments.out, stdout=sys.stderr, check=False)
+    if finished.returncode:
+        return NO_VERDICT
+    print(arguments.out / "report.html" if arguments.target == "all" else arguments.out)
+    return 0
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--config takes KEY=VALUE, not {text!r}")
+    try:
+        return key, yaml.load(value, yaml.BaseLoader)
+    except yaml.YAMLError:
+        raise InputError(f"config key {key!r} cannot be {value!r}: it is not valid YAML") from None
+
+
+def _written(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

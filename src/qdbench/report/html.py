@@ -1,0 +1,60 @@
+"""The report: one page that opens offline."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from qdbench.analysis.tables import APPLIES
+from qdbench.defenses.baselines import RETRY_BUDGET
+from qdbench.mutants.census import counted
+from qdbench.report.style import label
+from qdbench.report.typeset import percent
+from qdbench.schema import FEATURES
+
+
+def study_report(
+    *,
+    tables: Mapping[str, pd.DataFrame],
+    images: Mapping[str, bytes],
+    mutants: pd.DataFrame,
+    case_studies: Sequence[Mapping[str, Any]],
+    named: Mapping[str, Mapping[str, str]],
+    record: Mapping[str, Any],
+) -> str:
+    environment = Environment(
+        loader=PackageLoader("qdbench.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    environment.filters.update(
+        label=label, percent=percent, html_table=html_table, data_url=_data_url
+    )
+    explicit = counted(mutants).query("style == 'explicit'")
+    return environment.get_template("study.html.jinja").render(
+        tables=tables,
+        images=images,
+        mutants=mutants.set_index("id"),
+        explicit=explicit,
+        relabelled=int((explicit["bug_type"] != explicit["operator_type"]).sum()),
+        case_studies=case_studies,
+        named=named,
+        record=record,
+        config=record["config"],
+        features=FEATURES,
+        applies=APPLIES,
+        retry_budget=RETRY_BUDGET,
+    )
+
+
+def html_table(table: pd.DataFrame) -> Markup:
+    """pandas escapes every cell."""
+    return Markup(table.to_html(index=False, border=0, na_rep="", float_format="{:.7g}".format))
+
+
+def _data_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"

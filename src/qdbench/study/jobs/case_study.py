@@ -1,0 +1,36 @@
+"""Make the tables and figures of one benchmark's case study."""
+
+import runpy
+from collections.abc import Sequence
+from pathlib import Path
+
+from qdbench.circuits.program import Program
+from qdbench.errors import InputError
+from qdbench.mutants.named import find_named
+from qdbench.report.style import house_style, save_png
+from qdbench.study.files import whole, write_csv, write_text
+from qdbench.study.layout import BUGS
+from qdbench.study.subjects import benchmark_named, mutants_of
+
+
+def run(inputs: Sequence[Path], outputs: Sequence[Path], *, benchmark: str) -> None:
+    declared = benchmark_named(benchmark)
+    named = find_named(BUGS, mutants_of(benchmark, "explicit"))
+
+    def with_bug(name: str) -> Program:
+        if name not in named:
+            raise InputError(f"no mutant of {benchmark} fits {name} in bugs/named.yaml")
+        return named[name].program()
+
+    script = runpy.run_path(str(declared.folder / "case_study.py"))
+    tables = script["tables"](declared, with_bug)
+    with house_style():
+        figures = script["figures"](tables)
+        for path in outputs:
+            if path.suffix == ".csv":
+                write_csv(tables[path.stem], path)
+            elif path.suffix == ".png":
+                with whole(path) as partial:
+                    save_png(figures[path.stem], partial)
+            else:
+                write_text("", path)

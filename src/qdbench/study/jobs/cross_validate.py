@@ -1,0 +1,39 @@
+"""Compare a benchmark's final distributions between our simulator, Aer and Cirq."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from qdbench.analysis.cross_validation import cross_validate
+from qdbench.circuits.program import case_name
+from qdbench.circuits.readout import measured, register
+from qdbench.schema import STYLES
+from qdbench.simulate.nodes import lowered
+from qdbench.stats import derive_seed
+from qdbench.study.files import write_parquet
+from qdbench.study.subjects import benchmark_named
+
+# Past this many operations, the other simulators get the small instance.
+MAX_UNROLLED = 50_000
+
+
+def run(inputs: Sequence[Path], outputs: Sequence[Path], *, benchmark: str, seed: int) -> None:
+    declared = benchmark_named(benchmark)
+    largest = max(lowered(declared.program().build(**case)).size for case in declared.full)
+    size = "full" if largest <= MAX_UNROLLED else "small"
+    rows = []
+    for style in STYLES:
+        program = declared.program(style)
+        for case in declared.cases(size):
+            circuit = program.build(**case)
+            ancillas = [qubit for name in declared.ancillas for qubit in register(circuit, name)]
+            joint = measured(circuit, ancillas, keep=circuit.clbits)
+            row = {
+                "benchmark": benchmark,
+                "style": style,
+                "instance": size,
+                "case": case_name(case),
+            }
+            rows.append(row | cross_validate(joint, derive_seed(seed, *row.values())))
+    write_parquet(pd.DataFrame(rows), outputs[0])

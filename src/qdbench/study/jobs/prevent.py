@@ -1,0 +1,40 @@
+"""Rebuild one shard of a benchmark's explicit mutants with each language feature."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+
+from qdbench.analysis.prevention import Prevention
+from qdbench.mutants.truth import GroundTruth
+from qdbench.schema import FEATURES, MAIN_RUN, VERDICT_COLUMNS
+from qdbench.study.files import write_parquet
+from qdbench.study.subjects import benchmark_named, counted_mutants
+
+
+def run(
+    inputs: Sequence[Path],
+    outputs: Sequence[Path],
+    *,
+    benchmark: str,
+    size: str,
+    shard: int,
+    shards: int,
+) -> None:
+    declared = benchmark_named(benchmark)
+    truth = GroundTruth(declared, "explicit", size)
+    features = [Prevention(declared, feature, truth) for feature in FEATURES]
+    common = {"run": MAIN_RUN, "backend": "exact", "budget": 0}
+    rows = [
+        {
+            "mutant_id": mutant.id,
+            "defense": each.feature,
+            **common,
+            **asdict(each.judge(mutant.sources)),
+        }
+        for mutant in counted_mutants(benchmark, "explicit", inputs)[shard::shards]
+        for each in features
+    ]
+    table = pd.DataFrame(rows, columns=list(VERDICT_COLUMNS))
+    write_parquet(table.astype(VERDICT_COLUMNS), outputs[0])

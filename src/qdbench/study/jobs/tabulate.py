@@ -1,0 +1,23 @@
+"""Compute the study's tables."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from qdbench.analysis.tables import false_alarm_tables, study_tables
+from qdbench.report.typeset import as_latex, as_markdown
+from qdbench.study.files import read_all, write_csv, write_text
+
+
+def run(inputs: Sequence[Path], outputs: Sequence[Path], *, seed: int) -> None:
+    mutants, verdicts, false_alarms, cross_validation = (
+        read_all(path for path in inputs if path.stem == name)
+        for name in ("mutants", "verdicts", "false_alarms", "cross_validation")
+    )
+    tables = study_tables(mutants, verdicts, seed) | false_alarm_tables(false_alarms)
+    tables["cross_validation"] = cross_validation
+    for path in outputs:
+        if path.suffix == ".csv":
+            write_csv(tables[path.stem], path)
+        else:
+            typeset = {".md": as_markdown, ".tex": as_latex}[path.suffix]
+            write_text(typeset(tables[path.stem]), path)

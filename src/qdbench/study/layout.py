@@ -1,0 +1,57 @@
+"""Where the study's own files are, and what it writes."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the study inside the package; a checkout has it at its top.
+ROOT = PACKAGE / "_study" if (PACKAGE / "_study").is_dir() else PACKAGE.parents[1]
+BENCHMARKS = ROOT / "benchmarks"
+BUGS = ROOT / "bugs"
+
+TABLES = (
+    "defense_vs_bug",
+    "baselines",
+    "overall",
+    "by_benchmark",
+    "by_effect",
+    "by_role",
+    "detection_vs_shots",
+    "style_comparison",
+    "dirty_ancillas",
+    "mutant_counts",
+    "disagreements",
+    "named_bugs",
+    "interval_coverage",
+    "false_alarms",
+    "false_alarms_by_program",
+    "cross_validation",
+)
+TYPESET_TABLES = ("defense_vs_bug.md", "defense_vs_bug.tex")
+FIGURES = (
+    "defense_vs_bug",
+    "by_benchmark",
+    "by_effect",
+    "detection_vs_shots",
+    "style_comparison",
+    "false_alarms",
+)
+
+
+def benchmark_names() -> list[str]:
+    return sorted(path.parent.name for path in BENCHMARKS.glob("*/benchmark.py"))
+
+
+def case_study_outline(benchmark: str) -> dict[str, Any] | None:
+    """The title, text, tables and figures of a benchmark's case study, if it has one."""
+    path = BENCHMARKS / benchmark / "case_study.yaml"
+    return yaml.safe_load(path.read_text(encoding="utf-8")) if path.is_file() else None
+
+
+def benchmark_data(benchmark: str) -> list[Path]:
+    """The data files that a benchmark's code may read."""
+    return sorted(
+        path for kind in ("json", "csv") for path in (BENCHMARKS / benchmark).glob(f"*.{kind}")
+    )
