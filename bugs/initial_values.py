@@ -10,7 +10,7 @@ from qdbench.authoring import Edit, Site, bug_operator, called_name, integer_in,
 
 @bug_operator("initial_values")
 def wrong_assignment(site: Site) -> Iterator[Edit]:
-    """A row of initial bits is read from the wrong end, or has one of its ones in the wrong place."""
+    """A row of initial bits is read from the wrong end, or has a 1 in the wrong place."""
     for table in site.expressions(ast.Dict) if "preparation" in site.roles else []:
         for key, row in zip(table.keys, table.values, strict=True):
             bits = [integer_in(node) for node in getattr(row, "elts", [])]

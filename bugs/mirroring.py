@@ -48,6 +48,8 @@ def uninverted_call(site: Site) -> Iterator[Edit]:
 def missing_undo(site: Site) -> Iterator[Edit]:
     """A whole undo is forgotten, or one step of it."""
     if isinstance(site.node, ast.With) and site.role_of(site.node) == "undo":
-        yield site.rewrite(f"with {site.text(site.node.items[0].context_expr)}:", "    pass")
+        # An undo of a single call is left to that call's own site.
+        if len(site.node.body) > 1 or not site.operation_of(site.node.body[0]):
+            yield site.rewrite(f"with {site.text(site.node.items[0].context_expr)}:", "    pass")
     elif _undoes(site) and site.operation:
         yield site.rewrite()

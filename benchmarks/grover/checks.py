@@ -21,7 +21,7 @@ from qdbench.authoring import (
     superposition,
 )
 
-# The first irreducible polynomial of each degree, so that the checks share no code with the program.
+# The first irreducible polynomial of each degree: the checks share no code with the program.
 FIELDS = {2: 0b111, 3: 0b1011, 4: 0b10011, 5: 0b100101, 6: 0b1000011, 7: 0b10000011}
 
 

@@ -1,4 +1,4 @@
-"""The shared library of the QDB paper's Table 3, written out by hand. Registers are little endian."""
+"""The shared library of the QDB paper's Table 3, gate by gate. Registers are little endian."""
 
 from math import pi
 

@@ -38,7 +38,8 @@ def study_tables(
     cells = defense_vs_bug(explicit)
     baselines = explicit[explicit["defense"].isin(BASELINES)]
     detectors = main[main["defense"].isin(DETECTORS)]
-    curve = rows[rows["run"] != MAIN_RUN].drop(columns="shots").rename(columns={"budget": "shots"})
+    curve = rows[(rows["run"] != MAIN_RUN) & (rows["style"] == "explicit")]
+    curve = curve.drop(columns="shots").rename(columns={"budget": "shots"})
     return {
         "defense_vs_bug": cells,
         "baselines": rates(baselines, CELL),

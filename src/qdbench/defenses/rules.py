@@ -4,14 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 
 import numpy as np
+from scipy import special
 
 from qdbench.errors import InputError
-from qdbench.stats import Integers, binomial_p_value, fisher_p_value
+from qdbench.stats import Floats, Integers, binomial_p_value, fisher_p_value
 
 # Probabilities this close to 0 or 1 are taken to be exactly that.
 CERTAINTY = 1e-15
-# An outcome expected fewer times than this has no test of its own; such outcomes are pooled.
+# An outcome expected fewer times than this is rare.
 FEWEST_EXPECTED = 3
+# The part of alpha that is spent on watching the pooled outcomes one by one.
+RARE_SHARE = 0.2
 
 
 class Rule:
@@ -62,7 +65,8 @@ class Follows(Rule):
     """The outcomes follow `probabilities`.
 
     An impossible outcome is proof. Otherwise each outcome has an exact binomial test, with
-    Bonferroni's correction: chi-square would raise false alarms on peaked distributions.
+    Bonferroni's correction: chi-square would raise false alarms on peaked distributions. Rare
+    outcomes are pooled, and are also watched for one that is too rare or that comes too often.
     """
 
     def __init__(self, probabilities: Mapping[int, float]) -> None:
@@ -81,16 +85,33 @@ class Follows(Rule):
         if (self.outcomes[bins] != seen).any():
             return 0.0
         counts = np.bincount(bins, minlength=len(self.outcomes))
-        common = self.probabilities * len(seen) >= FEWEST_EXPECTED
-        hits, shares = counts[common], self.probabilities[common]
-        if not common.all():
-            hits = np.append(hits, counts[~common].sum())
-            shares = np.append(shares, min(1.0, self.probabilities[~common].sum()))
-        if len(hits) == 1:
+        shots = len(seen)
+        rare = self.probabilities * shots < FEWEST_EXPECTED
+        hits, shares = counts[~rare], self.probabilities[~rare]
+        if not rare.any():
+            return _fit(hits, shots, shares)
+        surprise = self._surprise(counts, rare & (counts > 0), shots)
+        if rare.all():
+            return surprise
+        hits = np.append(hits, counts[rare].sum())
+        shares = np.append(shares, min(1.0, self.probabilities[rare].sum()))
+        return min(1.0, _fit(hits, shots, shares) / (1 - RARE_SHARE), surprise / RARE_SHARE)
+
+    def _surprise(self, counts: Integers, seen: np.ndarray, shots: int) -> float:
+        """A p-value for the rare outcomes `seen`: the rarest of them, and their repeats."""
+        if not seen.any():
             return 1.0
-        # The two tests of a two-outcome distribution are the same test.
-        tests = len(hits) if len(hits) > 2 else 1
-        return min(1.0, tests * float(binomial_p_value(hits, len(seen), shares, shares).min()))
+        shares = self.probabilities[seen].clip(min=CERTAINTY)
+        as_rare = max(CERTAINTY, self.probabilities[self.probabilities <= shares.min()].sum())
+        # Each outcome's test takes a part of alpha in proportion to its probability.
+        repeats = (special.bdtrc(counts[seen] - 1, shots, shares) / shares).min()
+        return min(1.0, 2 * min(shots * float(as_rare), float(repeats)))
+
+
+def _fit(hits: Integers, shots: int, shares: Floats) -> float:
+    # The two tests of a two-outcome distribution are the same test.
+    tests = len(hits) if len(hits) > 2 else 1
+    return min(1.0, tests * float(binomial_p_value(hits, shots, shares, shares).min()))
 
 
 class Alike(Rule):

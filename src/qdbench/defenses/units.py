@@ -119,7 +119,7 @@ class UnitTest:
             circuit.p(branches[1].get("phase", 0) - branches[0].get("phase", 0), differing[0])
             for wire in differing[1:]:
                 circuit.cx(differing[0], wire)
-        for wire in np.flatnonzero(first):
+        for wire in np.flatnonzero(first).tolist():
             circuit.x(wire)
         for form, qubits in zip(forms, circuit.qregs, strict=True):
             if form is not None:

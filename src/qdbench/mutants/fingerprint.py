@@ -44,7 +44,7 @@ def _written_out(node: Node) -> Integers:
 
 def _write_out(node: Node) -> Integers:
     if node.kind not in ("sequence", "condition"):
-        name = node.name
+        name: object = node.name
         if isinstance(name, tuple):
             name = [round(part, 12) + 0.0 if isinstance(part, float) else part for part in name]
         operands = [(_QUBIT, position) for position in range(node.width)]

@@ -1,6 +1,7 @@
-"""Put other code in place of marked parts of a program: a language feature, or a correct rewrite."""
+"""Replace parts of a program with a language feature, or with a correct rewrite."""
 
 import ast
+import functools
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -35,26 +36,29 @@ def correct_rewrites(benchmark: Benchmark) -> dict[str, Sources]:
 
 def overlaid(sources: Sources, overlay: Path) -> Sources:
     """`sources` with the body of each function of `overlay` in place of its namesake's."""
-    nodes = ast.parse(overlay.read_text(encoding="utf-8-sig"), str(overlay)).body
+    text = overlay.read_text(encoding="utf-8-sig")
+    return {name: _overlaid(source, text, tuple(sources)) for name, source in sources.items()}
+
+
+@functools.lru_cache(maxsize=32)
+def _overlaid(source: Source, overlay: str, own_modules: tuple[str, ...]) -> Source:
+    nodes, tree = ast.parse(overlay).body, ast.parse(source.text)
     bodies = {node.name: node.body for node in nodes if isinstance(node, ast.FunctionDef)}
-    imports: list[ast.stmt] = [
+    replaced = [
+        node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name in bodies
+    ]
+    for function in replaced:
+        function.body = bodies[function.name]
+    tree.body[:0] = [
         node
         for node in nodes
         if isinstance(node, ast.Import | ast.ImportFrom)
-        and getattr(node, "module", None) not in sources
+        and getattr(node, "module", None) not in own_modules
     ]
-    result = dict(sources)
-    for name, source in sources.items():
-        tree = ast.parse(source.text)
-        functions = (node for node in tree.body if isinstance(node, ast.FunctionDef))
-        if replaced := [function for function in functions if function.name in bodies]:
-            for function in replaced:
-                function.body = bodies[function.name]
-            tree.body[:0] = imports
-            result[name] = replace(source, text=ast.unparse(tree))
-    return result
+    return replace(source, text=ast.unparse(tree)) if replaced else source
 
 
+@functools.lru_cache(maxsize=32)
 def _with_automatic_undo(source: Source) -> Source:
     tree = ast.parse(source.text)
     changed = False

@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
 from qdbench.analysis.rates import EFFECT_SIZES
-from qdbench.report.style import label
+from qdbench.report.style import count, label
 from qdbench.report.typeset import PANELS, legend, marks_of, percent
 from qdbench.schema import BASELINES, BUG_TYPES, DETECTORS, STYLES
 
@@ -30,7 +30,7 @@ def defense_vs_bug(tables: Tables) -> Figure:
     figure = Figure(figsize=(10, 7))
     cells = [*tables["defense_vs_bug"].to_dict("records"), *tables["baselines"].to_dict("records")]
     _heat_panels(figure, pd.DataFrame(cells), "bug_type", BUG_TYPES, intervals=True)
-    note = f"Percent, with the 95% interval. {legend()} Framed cells are at odds with the paper."
+    note = f"Percent, with the 95% interval. {legend()}"
     figure.supxlabel(textwrap.fill(note, 125), fontsize="small")
     return figure
 
@@ -42,7 +42,7 @@ def by_benchmark(tables: Tables) -> Figure:
     for part, (name, table) in zip(parts, groups, strict=True):
         part.suptitle(str(name), fontweight="bold")
         _heat_panels(part, table, "bug_type", (*BUG_TYPES, "all"))
-    figure.supxlabel("Percent. ‡ under 10 sites.", fontsize="small")
+    figure.supxlabel("Percent. n/a counts as 0 in the means. ‡ under 10 sites.", fontsize="small")
     return figure
 
 
@@ -74,7 +74,8 @@ def _heat_panels(
             cell = cells.get((rows[y], columns[x]), {})
             style = {"ha": "center", "va": "center", "color": "white" if rate > 0.65 else "black"}
             with_interval = intervals and cell.get("sites")
-            text = f"{percent(rate)} {marks_of(cell)}".strip()
+            absent = cell and cell["not_applicable"] == cell["mutants"]
+            text = f"{'n/a' if absent else percent(rate)} {marks_of(cell)}".strip()
             ax.text(x + 0.5, y + (0.38 if with_interval else 0.5), text, size="large", **style)
             if with_interval:
                 interval = f"{100 * cell['ci_low']:.0f}-{100 * cell['ci_high']:.0f}"
@@ -89,7 +90,7 @@ def _heat_panels(
         ax.grid(False)
     sizes = table.groupby(across)[["sites", "mutants"]].max().reindex(columns, fill_value=0)
     names = [
-        f"{textwrap.fill(label(name), 12)}\n{sites} sites\n{mutants} mutants"
+        f"{textwrap.fill(label(name), 12)}\n{count(sites, 'site')}\n{count(mutants, 'mutant')}"
         for name, (sites, mutants) in zip(columns, sizes.to_numpy(), strict=True)
     ]
     axes[-1].set_xticks(np.arange(len(columns)) + 0.5, names, rotation=0)
@@ -111,7 +112,7 @@ def detection_vs_shots(tables: Tables) -> Figure:
                 ms=4,
                 label=label(defense),
             )
-        size = f"{table['sites'].max()} sites" if len(table) else "no mutants"
+        size = count(table["sites"].max(), "site") if len(table) else "no mutants"
         ax.set(xscale="log", title=f"{label(bug_type)} ({size})")
         _percent_axis(ax)
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
@@ -135,6 +136,7 @@ def style_comparison(tables: Tables) -> Figure:
         caught.barh(positions, overall["rate"], 0.4, xerr=_error_bars(overall), ecolor="0.25")
     size.set_yticks(range(len(BUG_TYPES)), list(map(label, BUG_TYPES)))
     size.set(title="Where a bug can go", xlabel="Sites with a counted mutant")
+    size.margins(x=0.1)
     caught.set_yticks(range(len(DETECTORS)), list(map(label, DETECTORS)))
     caught.set(title="What is caught, over all bug types", xlim=(0, 1))
     caught.set_xlabel("Bug sites caught, with the 95% interval")

@@ -7,6 +7,7 @@ from pathlib import Path
 import matplotlib
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 LABELS = {
     "classical_params": "classical parameters",
@@ -20,6 +21,10 @@ def label(name: str) -> str:
     return LABELS.get(name, name.replace("_", " "))
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 @contextmanager
 def house_style() -> Iterator[None]:
     settings = {
@@ -28,7 +33,7 @@ def house_style() -> Iterator[None]:
         # Matplotlib ships this font, so figures look the same on every machine.
         "font.family": "DejaVu Sans",
         "figure.constrained_layout.use": True,
-        "axes.prop_cycle": matplotlib.cycler(color=sns.color_palette("colorblind")),
+        "axes.prop_cycle": cycler(color=sns.color_palette("colorblind")),
     }
     with matplotlib.rc_context(settings):
         yield

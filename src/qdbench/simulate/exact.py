@@ -32,7 +32,7 @@ class Distribution:
     @classmethod
     def of(cls, outcomes: Integers, weights: Floats) -> "Distribution":
         distinct, which = np.unique(outcomes, return_inverse=True)
-        totals = np.bincount(which, weights)
+        totals = np.bincount(which, weights).astype(float)
         return cls(distinct[totals > IMPOSSIBLE], totals[totals > IMPOSSIBLE])
 
     def as_dict(self) -> dict[int, float]:

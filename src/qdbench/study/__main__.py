@@ -16,4 +16,5 @@ if __name__ == "__main__":
     job = importlib.import_module(f"qdbench.study.jobs.{arguments.job}")
     # The collector would otherwise walk every imported library again and again.
     gc.freeze()
+    gc.set_threshold(20_000)
     job.run(arguments.input, arguments.output, **arguments.settings)

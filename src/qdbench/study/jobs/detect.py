@@ -33,7 +33,9 @@ def run(
     runner = Runner(executor_named(backend), alpha)
     declared = benchmark_named(benchmark)
     cases, reference = declared.cases(runner.executor.size), declared.program(style)
-    budgets = {MAIN_RUN: shots, **{f"shots={total}": total for total in shot_curve}}
+    budgets = {MAIN_RUN: shots}
+    if style == "explicit":
+        budgets |= {f"shots={total}": total for total in shot_curve}
     rows = []
     for mutant in counted_mutants(benchmark, style, inputs)[shard::shards]:
         subject = Subject(declared, mutant.program(), cases, reference)
