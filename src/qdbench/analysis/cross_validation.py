@@ -13,7 +13,7 @@ from qdbench.circuits.blocks import steps_of
 from qdbench.circuits.unroll import condition_of, unrolled
 from qdbench.defenses.rules import Follows
 from qdbench.errors import InputError
-from qdbench.executors.aer import AerExecutor, run_on_aer
+from qdbench.executors.aer import AerExecutor, for_aer, run_on_aer
 from qdbench.simulate.exact import Distribution, Simulator
 from qdbench.stats import Floats
 
@@ -96,7 +96,7 @@ def deferred(flat: QuantumCircuit) -> tuple[QuantumCircuit, list[int]]:
 def _on_aer(unitary: QuantumCircuit, records: Sequence[int]) -> Floats:
     from qiskit_aer.library import SaveProbabilities
 
-    circuit = unitary.copy()
+    circuit = for_aer(unitary).copy()
     circuit.append(SaveProbabilities(len(records)), records)
     return np.asarray(run_on_aer(circuit, shots=1)["probabilities"])
 

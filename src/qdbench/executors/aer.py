@@ -18,7 +18,7 @@ class AerExecutor:
     size = "small"
 
     def sample(self, circuit: QuantumCircuit, shots: int, seed: int) -> Integers:
-        result = run_on_aer(unrolled(circuit), shots=shots, seed_simulator=seed)
+        result = run_on_aer(for_aer(unrolled(circuit)), shots=shots, seed_simulator=seed)
         counts = sorted((int(key, 16), count) for key, count in result["counts"].items())
         records = np.repeat(*np.array(counts, dtype=np.int64).T)
         # Counts have no order, and a rule may read only the first shots.
@@ -26,15 +26,19 @@ class AerExecutor:
         return gather(records, last_register(circuit))
 
 
-def run_on_aer(flat: QuantumCircuit, **options: int) -> dict[str, Any]:
+def for_aer(flat: QuantumCircuit) -> QuantumCircuit:
+    """`flat` in operations that Aer knows."""
+    if set(flat.count_ops()) <= _simulator()[1]:
+        return flat
+    # Any optimisation could remove the very bug that is being measured.
+    return transpile(
+        flat, basis_gates=PORTABLE_GATES, optimization_level=0, qubits_initially_zero=False
+    )
+
+
+def run_on_aer(circuit: QuantumCircuit, **options: int) -> dict[str, Any]:
     """Run one circuit per call: in a batch, Aer's seeds depend on a circuit's position."""
-    simulator, known = _simulator()
-    if not set(flat.count_ops()) <= known:
-        # Any optimisation could remove the very bug that is being measured.
-        flat = transpile(
-            flat, basis_gates=PORTABLE_GATES, optimization_level=0, qubits_initially_zero=False
-        )
-    return simulator.run(flat, **options).result().data()
+    return _simulator()[0].run(circuit, **options).result().data()
 
 
 @functools.cache
