@@ -34,7 +34,7 @@ def stale_qubit(site: Site) -> Iterator[Edit]:
                 for node in call.args:
                     if isinstance(site.value_of(node), QuantumRegister):
                         flip = f"{site.text(name)}.x({site.text(node)}[0])"
-                        yield site.rewrite(site.text(site.node), flip, entry=site.text(node))
+                        yield site.rewrite(site.text(site.node), flip)
 
 
 @bug_operator("initial_values")

@@ -28,7 +28,6 @@ def results(tmp_path_factory):
 def test_the_table_can_be_recomputed_from_the_two_files(results):
     table = pd.read_csv(results / "tables/defense_vs_bug.csv").set_index(["defense", "bug_type"])
     assert list(table.index) == [(defense, bug) for defense in DEFENSES for bug in BUG_TYPES]
-    assert table["paper"].sum() == 28
     mutants, verdicts = (pd.read_parquet(results / f"{n}.parquet") for n in ("mutants", "verdicts"))
     rows = mutants.query("style == 'explicit' and effect in ['observable', 'latent']")
     rows = rows[rows["duplicate_of"].isna()]

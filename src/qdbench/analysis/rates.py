@@ -14,7 +14,7 @@ EFFECT_SIZES = ("latent", "answer only", "below 0.01", "0.01 to 0.1", "0.1 to 0.
 ORDERS = {
     "style": STYLES,
     "defense": tuple(dict.fromkeys(DEFENSES + DETECTORS)),
-    "bug_type": ("all", *BUG_TYPES),
+    "bug_type": ("all", "matched", *BUG_TYPES),
     "effect_size": EFFECT_SIZES,
 }
 RATE_COLUMNS = [

@@ -20,11 +20,13 @@ from qdbench.schema import (
     EFFECTS,
     MAIN_RUN,
     PAPER_TICKS,
+    STYLES,
 )
 from qdbench.stats import derive_seed, wilson_interval
 
 # The paper's tick says that a defense applies. A rate above this is read as agreeing with that.
 APPLIES = 0.25
+LARGE_CHANGE = 0.1
 COVERAGE_DRAWS = 1000
 CELL = ["defense", "bug_type"]
 
@@ -48,7 +50,7 @@ def study_tables(
         "by_effect": rates_with_total(explicit, [*CELL, "effect_size"]),
         "by_role": rates(explicit.fillna({"role": "unmarked"}), ["defense", "role"]),
         "detection_vs_shots": rates_with_total(curve, [*CELL, "shots"]),
-        "style_comparison": rates_with_total(detectors, ["style", *CELL]),
+        "style_comparison": style_comparison(detectors),
         "dirty_ancillas": dirty_ancillas(mutants),
         "mutant_counts": mutant_counts(mutants),
         "disagreements": disagreements(cells, explicit),
@@ -72,11 +74,11 @@ def defense_vs_bug(explicit: pd.DataFrame) -> pd.DataFrame:
 
     table = measure(explicit)
     opposite = measure(explicit.assign(bug_type=explicit["operator_type"]))
-    outside = (opposite["rate"] < table["ci_low"]) | (opposite["rate"] > table["ci_high"])
+    moves = (opposite["rate"] - table["rate"]).abs().round(10) >= LARGE_CHANGE
     return table.assign(
         rate_operator_first=opposite["rate"],
         mutants_operator_first=opposite["mutants"],
-        depends_on_precedence=outside | (opposite["disagrees"] != table["disagrees"]),
+        depends_on_precedence=moves | (opposite["disagrees"] != table["disagrees"]),
     )
 
 
@@ -98,6 +100,15 @@ def disagreements(cells: pd.DataFrame, explicit: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table[[*columns, "depends_on_precedence"]], chosen], axis="columns")
 
 
+def style_comparison(rows: pd.DataFrame) -> pd.DataFrame:
+    """The styles differ in their mix of bug types, so `matched` gives both the same mix."""
+    by = ["style", *CELL]
+    strata = rows["benchmark"] + " " + rows["bug_type"]
+    in_both = rows.groupby(strata)["style"].transform("nunique") == len(STYLES)
+    matched = rows.assign(benchmark=strata, bug_type="matched")[in_both]
+    return rates(pd.concat([rows, rows.assign(bug_type="all"), matched]), by)
+
+
 def mutant_counts(mutants: pd.DataFrame) -> pd.DataFrame:
     by = ["style", "benchmark", "bug_type"]
     distinct = mutants["duplicate_of"].isna()
@@ -111,10 +122,11 @@ def mutant_counts(mutants: pd.DataFrame) -> pd.DataFrame:
 def dirty_ancillas(mutants: pd.DataFrame) -> pd.DataFrame:
     """The symptoms of bugs in code that is later undone, by hand or by `uncompute`."""
     halves = counted(mutants).query("role == 'compute'")
-    symptoms = halves[["style", "benchmark"]].assign(
+    by = ["benchmark", "subroutine", "style"]
+    symptoms = halves[by].assign(
         mutants=1, dirty_ancilla=halves["dirty"] > 1e-9, wrong_output=halves["output_tvd"] > 1e-9
     )
-    return symptoms.groupby(["style", "benchmark"]).sum().reset_index()
+    return symptoms.groupby(by).sum().reset_index()
 
 
 def named_bugs(mutants: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:

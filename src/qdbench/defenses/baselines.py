@@ -21,6 +21,7 @@ _expected: weakref.WeakKeyDictionary[object, dict[int, Follows]] = weakref.WeakK
 def output(subject: Subject) -> Iterator[Check]:
     """The joint distribution of output and ancillas is that of the correct program."""
     ancillas = subject.benchmark.ancillas
+    assert subject.reference
     known = _expected.setdefault(subject.reference, {})
     for case in subject.cases:
         correct = subject.reference.build(**case)

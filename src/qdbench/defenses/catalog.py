@@ -1,6 +1,7 @@
 """The detecting defenses by name."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import TypeAlias
 
 from qdbench.defenses import baselines
@@ -13,7 +14,7 @@ Defense: TypeAlias = Callable[[Subject], Iterable[Check]]
 def _written_by_benchmark(name: str) -> Defense:
     def defense(subject: Subject) -> Iterable[Check]:
         function = subject.benchmark.checks.get(name)
-        return function(subject) if function else []
+        return function(replace(subject, reference=None)) if function else []
 
     return defense
 

@@ -21,8 +21,8 @@ class Subject:
     benchmark: Benchmark
     program: Program
     cases: Sequence[Case]
-    #: The correct program. A check that uses it declares that it needs a `reference`.
-    reference: Program
+    #: The correct program, for checks that need a `reference`. The paper's defenses get none.
+    reference: Program | None
 
 
 @dataclass(frozen=True)

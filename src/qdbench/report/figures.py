@@ -131,14 +131,14 @@ def style_comparison(tables: Tables) -> Figure:
         size.bar_label(
             size.barh(np.arange(len(sites)) + offset, sites, 0.4, label=style), padding=2
         )
-        overall = own.query("bug_type == 'all'").set_index("defense").reindex(DETECTORS)
+        overall = own.query("bug_type == 'matched'").set_index("defense").reindex(DETECTORS)
         positions = np.arange(len(overall)) + offset
         caught.barh(positions, overall["rate"], 0.4, xerr=_error_bars(overall), ecolor="0.25")
     size.set_yticks(range(len(BUG_TYPES)), list(map(label, BUG_TYPES)))
     size.set(title="Where a bug can go", xlabel="Sites with a counted mutant")
     size.margins(x=0.1)
     caught.set_yticks(range(len(DETECTORS)), list(map(label, DETECTORS)))
-    caught.set(title="What is caught, over all bug types", xlim=(0, 1))
+    caught.set(title="What is caught, with the same mix of bug types", xlim=(0, 1))
     caught.set_xlabel("Bug sites caught, with the 95% interval")
     caught.xaxis.set_major_formatter(PercentFormatter(1))
     for ax in (size, caught):
