@@ -9,5 +9,9 @@ class LimitError(InputError):
     """A program passed a budget of steps, gates, qubits or memory."""
 
 
-def describe(error: Exception) -> str:
+class FailingTests(AssertionError):
+    """Mutation cannot start, since a test fails on the circuit itself."""
+
+
+def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"

@@ -41,6 +41,32 @@ def _log_choose(n: int, k: Integers | int) -> Floats:
     return -np.log1p(n) - special.betaln(n - k + 1, k + 1)
 
 
+def shots_to_tell(claimed: ArrayLike, true: ArrayLike, level: ArrayLike, power: float) -> Floats:
+    """Enough shots for a one-sided binomial test at `level` to reject `claimed` with `power`."""
+    claimed, true = np.broadcast_arrays(np.clip(claimed, 0, 1), np.clip(true, 0, 1))
+    low, high = claimed.astype(float), true.astype(float)
+
+    def shots(threshold: Floats, share: Floats, error: ArrayLike) -> Floats:
+        # A binomial tail is at most the normal one at the square root of 2 n KL, one count on.
+        divergence = special.rel_entr(threshold, share) + special.rel_entr(1 - threshold, 1 - share)
+        near = (threshold - share) ** 2 / (2 * share * (1 - share))
+        divergence = np.where(abs(threshold - share) < 1e-4 * share * (1 - share), near, divergence)
+        return special.ndtri(np.minimum(error, 0.49)) ** 2 / (2 * divergence)
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for _ in range(30):
+            middle = (low + high) / 2
+            further = shots(middle, claimed, level) > shots(middle, true, 1 - power)
+            low, high = np.where(further, middle, low), np.where(further, high, middle)
+        gap = abs(claimed - true)
+        needed = shots(high, claimed, level) + 2 / gap
+        # Where the claim is certainty, one exception is proof.
+        needed = np.where(claimed % 1 == 0, np.log1p(-power) / np.log1p(-gap), needed)
+        sure = np.log(level) / np.log1p(-gap)
+        needed = np.where((true % 1 == 0) & (claimed % 1 > 0), sure, needed)
+    return np.where(gap > 0, np.ceil(needed).clip(min=1), np.inf)
+
+
 def wilson_interval(rate: float, trials: float) -> tuple[float, float]:
     """The 95% Wilson interval. `trials` may be fractional."""
     spread = Z_95**2 / trials

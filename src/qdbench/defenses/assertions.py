@@ -11,6 +11,7 @@ from qdbench.circuits.readout import measured
 from qdbench.defenses.checks import Check
 from qdbench.defenses.rules import Always, Follows, Rule
 from qdbench.schema import Needs
+from qdbench.stats import Floats
 
 
 def classical(name: str, circuit: QuantumCircuit, qubits: Qubits, value: int) -> list[Check]:
@@ -42,16 +43,18 @@ def entangled(
     ]
 
 
+def both_bases(width: int, branches: Collection[int]) -> tuple[Floats, Floats]:
+    """The outcome probabilities, in Z and in X, of the equal superposition of `branches`."""
+    present = np.zeros(1 << width)
+    present[list(branches)] = 1
+    # The Fourier transform over bits is a Hadamard gate on each.
+    in_x = np.fft.fftn(present.reshape([2] * width)).real.ravel() ** 2
+    return present / present.sum(), in_x / in_x.sum()
+
+
 @functools.lru_cache(maxsize=256)
-def _rules_for(width: int, branches: Sequence[int]) -> tuple[Rule, Rule]:
-    values = np.unique(branches)
-    outcomes = np.arange(1 << width)
-    signs = 1 - 2 * (np.bitwise_count(outcomes[:, np.newaxis] & values) & 1).astype(int)
-    in_x = signs.sum(axis=1) ** 2 / (len(values) << width)
-    return (
-        Follows(dict.fromkeys(values.tolist(), 1 / len(values))),
-        Follows(dict(enumerate(in_x.tolist()))),
-    )
+def _rules_for(width: int, branches: Sequence[int]) -> list[Rule]:
+    return [Follows(dict(enumerate(each.tolist()))) for each in both_bases(width, branches)]
 
 
 def _check(

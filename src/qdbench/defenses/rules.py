@@ -69,7 +69,9 @@ class Follows(Rule):
     outcomes are pooled, and are also watched for one that is too rare or that comes too often.
     """
 
-    def __init__(self, probabilities: Mapping[int, float]) -> None:
+    def __init__(self, probabilities: Mapping[int, float], slack: float = 0.0) -> None:
+        """Each probability may be off by `slack`, as when it was written with few digits."""
+        self.slack = slack
         total = sum(probabilities.values())
         if not abs(total - 1) < 1e-6:
             raise InputError(f"probabilities must add up to 1, not {total}")
@@ -84,34 +86,40 @@ class Follows(Rule):
         bins = np.searchsorted(self.outcomes, seen).clip(max=len(self.outcomes) - 1)
         if (self.outcomes[bins] != seen).any():
             return 0.0
-        counts = np.bincount(bins, minlength=len(self.outcomes))
-        shots = len(seen)
+        return self.p_value_of_counts(np.bincount(bins, minlength=len(self.outcomes)))
+
+    def p_value_of_counts(self, counts: Integers) -> float:
+        """`counts` has an entry for each of `outcomes`."""
+        shots = int(counts.sum())
         rare = self.probabilities * shots < FEWEST_EXPECTED
         hits, shares = counts[~rare], self.probabilities[~rare]
         if not rare.any():
-            return _fit(hits, shots, shares)
+            return _fit(hits, shots, shares, self.slack)
         surprise = self._surprise(counts, rare & (counts > 0), shots)
         if rare.all():
             return surprise
         hits = np.append(hits, counts[rare].sum())
         shares = np.append(shares, min(1.0, self.probabilities[rare].sum()))
-        return min(1.0, _fit(hits, shots, shares) / (1 - RARE_SHARE), surprise / RARE_SHARE)
+        fit = _fit(hits, shots, shares, self.slack * int(rare.sum()))
+        return min(1.0, fit / (1 - RARE_SHARE), surprise / RARE_SHARE)
 
     def _surprise(self, counts: Integers, seen: np.ndarray, shots: int) -> float:
         """A p-value for the rare outcomes `seen`: the rarest of them, and their repeats."""
         if not seen.any():
             return 1.0
         shares = self.probabilities[seen].clip(min=CERTAINTY)
-        as_rare = max(CERTAINTY, self.probabilities[self.probabilities <= shares.min()].sum())
+        as_rare = (self.probabilities[self.probabilities <= shares.min()] + self.slack).sum()
+        as_rare, highest = max(CERTAINTY, as_rare), (shares + self.slack).clip(max=1)
         # Each outcome's test takes a part of alpha in proportion to its probability.
-        repeats = (special.bdtrc(counts[seen] - 1, shots, shares) / shares).min()
+        repeats = (special.bdtrc(counts[seen] - 1, shots, highest) / shares).min()
         return min(1.0, 2 * min(shots * float(as_rare), float(repeats)))
 
 
-def _fit(hits: Integers, shots: int, shares: Floats) -> float:
+def _fit(hits: Integers, shots: int, shares: Floats, slack: float) -> float:
     # The two tests of a two-outcome distribution are the same test.
     tests = len(hits) if len(hits) > 2 else 1
-    return min(1.0, tests * float(binomial_p_value(hits, shots, shares, shares).min()))
+    low, high = (shares - slack).clip(min=0), (shares + slack).clip(max=1)
+    return min(1.0, tests * float(binomial_p_value(hits, shots, low, high).min()))
 
 
 class Alike(Rule):

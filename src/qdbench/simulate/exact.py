@@ -38,6 +38,14 @@ class Distribution:
     def as_dict(self) -> dict[int, float]:
         return dict(zip(self.outcomes.tolist(), self.probabilities.tolist(), strict=True))
 
+    def at(self, outcomes: Integers) -> Floats:
+        """The probability of each of `outcomes`."""
+        places = np.searchsorted(self.outcomes, outcomes).clip(max=len(self.outcomes) - 1)
+        return np.where(self.outcomes[places] == outcomes, self.probabilities[places], 0.0)
+
+    def masked(self, mask: int) -> "Distribution":
+        return Distribution.of(self.outcomes & mask, self.probabilities)
+
     def distance(self, other: "Distribution") -> float:
         """Total variation distance."""
         _, which = np.unique(np.concatenate([self.outcomes, other.outcomes]), return_inverse=True)

@@ -14,7 +14,7 @@ DUST = 1e-28
 
 
 @numba.njit(cache=True)
-def _layout(
+def layout(
     wires: Integers, operands: Integers, controls: int, control_value: int
 ) -> tuple[int, Integers]:
     """The mask of all operands, and the offset of each matrix index."""
@@ -32,7 +32,47 @@ def _layout(
     return mask, offsets
 
 
+# The three loops below serve most gates. They go through runs of neighbouring amplitudes, with
+# unsigned indices, which lets the compiler use vector instructions.
+
+
 @numba.njit(cache=True, fastmath={"contract"})
+def _apply_pair(state: Amplitudes, mask: int, zero: int, one: int, columns: Amplitudes) -> None:
+    a, b, c, d = columns[0, 0], columns[1, 0], columns[0, 1], columns[1, 1]
+    run = mask & -mask
+    skipped, base = mask | (run - 1), 0
+    while base < len(state):
+        low, high = np.uint64(base | zero), np.uint64(base | one)
+        for step in range(np.uint64(run)):
+            x, y = state[low + step], state[high + step]
+            state[low + step], state[high + step] = a * x + b * y, c * x + d * y
+        base = ((base | skipped) + 1) & ~skipped
+
+
+@numba.njit(cache=True, fastmath={"contract"})
+def _apply_phase(state: Amplitudes, mask: int, offset: int, phase: complex) -> None:
+    run = mask & -mask if mask else len(state)
+    skipped, base = mask | (run - 1), 0
+    while base < len(state):
+        start = np.uint64(base | offset)
+        for step in range(np.uint64(run)):
+            state[start + step] *= phase
+        base = ((base | skipped) + 1) & ~skipped
+
+
+@numba.njit(cache=True, fastmath={"contract"})
+def _exchange(state: Amplitudes, mask: int, first: int, second: int, phases: Amplitudes) -> None:
+    a, b = phases[0], phases[1]
+    run = mask & -mask
+    skipped, base = mask | (run - 1), 0
+    while base < len(state):
+        low, high = np.uint64(base | first), np.uint64(base | second)
+        for step in range(np.uint64(run)):
+            state[low + step], state[high + step] = a * state[high + step], b * state[low + step]
+        base = ((base | skipped) + 1) & ~skipped
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"contract"})
 def apply_dense(
     states: Amplitudes,
     rows: Integers,
@@ -43,8 +83,13 @@ def apply_dense(
     real_columns: Floats,
     imaginary_columns: Floats,
 ) -> None:
-    mask, offsets = _layout(wires, operands, controls, control_value)
+    mask, offsets = layout(wires, operands, controls, control_value)
     size = len(offsets)
+    if size == 2:
+        columns = real_columns + 1j * imaginary_columns
+        for row in rows:
+            _apply_pair(states[row], mask, offsets[0], offsets[1], columns)
+        return
     real = np.zeros(size)
     imaginary = np.zeros(size)
     for row in rows:
@@ -69,7 +114,7 @@ def apply_dense(
             base = ((base | mask) + 1) & ~mask
 
 
-@numba.njit(cache=True, fastmath={"contract"})
+@numba.njit(cache=True, nogil=True, fastmath={"contract"})
 def apply_monomial(
     states: Amplitudes,
     rows: Integers,
@@ -82,7 +127,16 @@ def apply_monomial(
     phases: Amplitudes,
 ) -> None:
     """Set each of `targets` to its phase times its source. Other entries stay as they are."""
-    mask, offsets = _layout(wires, operands, controls, control_value)
+    mask, offsets = layout(wires, operands, controls, control_value)
+    if len(targets) == 1 or (len(targets) == 2 and (targets == sources).all()):
+        for row in rows:
+            for index in range(len(targets)):
+                _apply_phase(states[row], mask, offsets[targets[index]], phases[index])
+        return
+    if len(targets) == 2:
+        for row in rows:
+            _exchange(states[row], mask, offsets[targets[0]], offsets[targets[1]], phases)
+        return
     into = offsets[targets].astype(np.uint64)
     out_of = offsets[sources].astype(np.uint64)
     diagonal = (into == out_of).all()

@@ -37,7 +37,12 @@ def from_matrix(matrix: Amplitudes, controls: int = 0, control_value: int = 0) -
         targets, sources = np.nonzero(present)
         tables = _monomial_tables(sources, matrix[targets, sources])
         return Operator(True, tables, controls, control_value)
-    columns = np.where(present, matrix, 0).T
+    return dense(np.where(present, matrix, 0), controls, control_value)
+
+
+def dense(matrix: Amplitudes, controls: int = 0, control_value: int = 0) -> Operator:
+    """An operator for any matrix, unitary or not."""
+    columns = matrix.T
     return Operator(False, (columns.real.copy(), columns.imag.copy()), controls, control_value)
 
 

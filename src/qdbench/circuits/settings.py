@@ -1,0 +1,68 @@
+"""How a circuit is run for a test: from which product state, and measured in which bases."""
+
+from typing import NamedTuple
+
+from qiskit import QuantumCircuit
+
+from qdbench.circuits.listing import Listing, appended, measurements
+from qdbench.circuits.ops import Op
+from qdbench.circuits.readout import KEY_BITS, measured
+from qdbench.errors import LimitError
+
+# `p` and `m` stand for plus and minus, which a spreadsheet would take for a formula.
+PREPARATIONS = {
+    "0": (),
+    "1": ("x",),
+    "p": ("h",),
+    "m": ("x", "h"),
+    "r": ("h", "s"),
+    "l": ("h", "sdg"),
+}
+ROTATIONS = {"Z": (), "X": ("h",), "Y": ("sdg", "h")}
+
+
+class Setting(NamedTuple):
+    """Both strings have qubit 0 rightmost. Without a basis, the circuit's own measurements count.
+
+    With one, they give way to a measurement of every qubit. The outcome is then the qubits,
+    followed by the classical bits if the circuit measures on its way.
+    """
+
+    input: str
+    basis: str = ""
+
+    @property
+    def preparation(self) -> tuple[Op, ...]:
+        return _gates(self.input, PREPARATIONS)
+
+    @property
+    def rotation(self) -> tuple[Op, ...]:
+        return _gates(self.basis, ROTATIONS)
+
+    def readout(self, listing: Listing, recorded: int) -> dict[int, int]:
+        """`recorded` is `recorded_bits` of the correct circuit."""
+        return {recorded + q: q for q in range(listing.width)} if self.basis else listing.readout
+
+    def circuit(self, listing: Listing, recorded: int) -> QuantumCircuit:
+        """A circuit whose last register holds the outcome."""
+        readout = self.readout(listing, recorded)
+        finals = [op for bit, qubit in readout.items() for op in measurements([qubit], bit)]
+        bits = recorded + listing.width if self.basis else listing.bits
+        circuit = QuantumCircuit(listing.width, bits)
+        appended(circuit, [*self.preparation, *listing.body, *self.rotation, *finals])
+        return circuit if len(circuit.cregs) == 1 else measured(circuit, [], keep=circuit.clbits)
+
+
+def recorded_bits(listing: Listing) -> int:
+    """How many classical bits follow the qubits in an outcome with a basis."""
+    uses_bits = any(op.clbits or op.conditions for op in listing.body)
+    return listing.blank.num_clbits if uses_bits else 0
+
+
+def require_room_for_basis(listing: Listing) -> None:
+    if recorded_bits(listing) + listing.width > KEY_BITS:
+        raise LimitError(f"a basis needs at most {KEY_BITS} qubits and classical bits together")
+
+
+def _gates(letters: str, table: dict[str, tuple[str, ...]]) -> tuple[Op, ...]:
+    return tuple(Op(name, (q,)) for q, letter in enumerate(letters[::-1]) for name in table[letter])

@@ -1,0 +1,153 @@
+"""Test cases and specifications as CSV."""
+
+import csv
+import difflib
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+
+from qdbench.defenses.cases import Case, Specification, letters
+from qdbench.errors import InputError
+from qdbench.loading.text import read_text
+
+COLUMNS = ("input", "expected", "min", "max", "basis", "probability", "name")
+# A written probability is taken to be rounded, but by no more than this.
+COARSEST = 5e-4
+FORMULA_STARTS = ("=", "+", "-", "@", "'", "\t", "\r")
+
+Row = tuple[int, dict[str, str]]
+
+
+def load_tests(path: str | Path) -> list[Case | Specification]:
+    """The tests in a CSV file with the columns `input,expected,min,max`."""
+    try:
+        return parse_tests(read_text(Path(path)), str(path))
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from None
+
+
+def parse_tests(text: str, source: str) -> list[Case | Specification]:
+    tests: dict[int, Case | Specification] = {}
+    groups: dict[tuple[str, ...], list[tuple[int, str, str]]] = defaultdict(list)
+    line = 0
+    try:
+        for line, row in _rows(text):
+            start, basis = letters("input", row["input"]), letters("basis", row["basis"])
+            expected = letters("expected", row["expected"])
+            if row["probability"] and (row["min"] or row["max"]):
+                raise InputError("give either a probability, or min and max")
+            if row["probability"]:
+                _number("probability", row["probability"])
+                groups[start, basis, row["name"]].append((line, expected, row["probability"]))
+                continue
+            high = float(_number("max", row["max"] or "100"))
+            low = float(_number("min", row["min"] or ("0" if row["max"] and high < 100 else "100")))
+            place = f"{source}: line {line}"
+            tests[line] = Case(start, expected, low, high, basis, row["name"], place)
+        for (start, basis, name), rows in groups.items():
+            line = rows[0][0]
+            weights, tolerance = _distribution(rows)
+            place = f"{source}: line {line}"
+            tests[line] = Specification(start, weights, basis, name, tolerance, place)
+    except InputError as error:
+        located = str(error).startswith("line ") or not line
+        raise InputError(str(error) if located else f"line {line}: {error}") from None
+    if not tests:
+        raise InputError("the file has no test cases")
+    return [tests[line] for line in sorted(tests)]
+
+
+def _rows(text: str) -> Iterator[Row]:
+    lines = text.split("\n")
+    # A title, or Excel's `sep=` line, may stand above the header.
+    header = re.compile(r'(?=(.*[,;\t])?[\s"]*input[\s"]*([,;\t]|$)).*\bexpected\b', re.IGNORECASE)
+    start = next((k for k, line in enumerate(lines) if header.match(line[:1000])), None)
+    if start is None:
+        raise InputError("no header row: expected the columns input,expected,min,max")
+    try:
+        separator = csv.Sniffer().sniff(lines[start], ",;\t").delimiter
+        body = io.StringIO("\n".join(lines[start:]))
+        reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
+        names = [name.strip().lower() for name in next(reader)]
+        rows = [(start + reader.line_num, [_plain(cell) for cell in row]) for row in reader]
+    except csv.Error as error:
+        raise InputError(f"not valid CSV: {error}") from None
+    _require_columns(names, start + 1)
+    for line, cells in rows:
+        if any(cells) and [cell.lower() for cell in cells] != names:
+            if any(cells[len(names) :]):
+                raise InputError(f"line {line}: more cells than the header has columns")
+            yield line, dict.fromkeys(COLUMNS, "") | dict(zip(names, cells, strict=False))
+
+
+def _require_columns(names: Sequence[str], line: int) -> None:
+    for name in names:
+        if name in COLUMNS and names.count(name) > 1:
+            raise InputError(f"line {line}: two columns are named {name!r}")
+        # Other columns are notes, but a misspelt one would silently change a test.
+        absent = [each for each in COLUMNS if each not in names and each != "name"]
+        meant = [each for each in absent if name.startswith(each[:4])]
+        meant += difflib.get_close_matches(name, absent, cutoff=0.66)
+        if name not in COLUMNS and meant:
+            raise InputError(f"line {line}: unknown column {name!r}; did you mean {meant[0]!r}?")
+    if "expected" not in names:
+        raise InputError(f"line {line}: no column is named 'expected'")
+
+
+def _plain(cell: str) -> str:
+    """A cell without the marks that keep it text in a spreadsheet."""
+    cell = cell.strip()
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.removeprefix("'")
+
+
+def _number(column: str, text: str) -> Decimal:
+    try:
+        number = Decimal(text.removesuffix("%").strip().replace(",", "."))
+    except InvalidOperation:
+        number = Decimal("nan")
+    if not number.is_finite() or not 0 <= number <= Decimal("100.0000001"):
+        raise InputError(f"{column} {text!r} must be a number from 0 to 100")
+    return min(number, Decimal(100))
+
+
+def _distribution(rows: Sequence[tuple[int, str, str]]) -> tuple[dict[str, float], float]:
+    """Probabilities from 0 to 1, and how far rounding may have moved each."""
+    numbers: dict[str, Decimal] = {}
+    for line, expected, text in rows:
+        if expected in numbers:
+            raise InputError(f"line {line}: the outcome {expected} is listed twice for this input")
+        numbers[expected] = _number("probability", text)
+    in_percent = sum(numbers.values()) > 2 or any("%" in text for *_, text in rows)
+    scale = 100 if in_percent else 1
+    last_digit = min(int(each.as_tuple().exponent) for each in numbers.values())
+    tolerance = min(COARSEST, 10.0 ** min(last_digit, 0) / 2 / scale)
+    return {bits: float(each / scale) for bits, each in numbers.items()}, tolerance
+
+
+def as_csv(tests: Sequence[Case | Specification]) -> str:
+    rows: list[dict[str, str]] = []
+    for number, test in enumerate(tests, 1):
+        # Two specifications of one input stay apart by their names.
+        name = test.name or (f"specification {number}" if isinstance(test, Specification) else "")
+        shared = {"input": test.input, "basis": test.basis, "name": as_text(name)}
+        if isinstance(test, Case):
+            low, high = (f"{each:.15g}" for each in (test.min, test.max))
+            rows.append(shared | {"expected": test.expected, "min": low, "max": high})
+            continue
+        digits = next((d for d in range(15) if 10.0**-d / 200 <= test.tolerance * 1.001), 15)
+        for bits, weight in test.probabilities.items():
+            rows.append(shared | {"expected": bits, "probability": f"{100 * weight:.{digits}f}"})
+    used = [name for name in COLUMNS if name in COLUMNS[:4] or any(row.get(name) for row in rows)]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, used, extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def as_text(cell: str) -> str:
+    """A cell that no spreadsheet takes for a formula."""
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell

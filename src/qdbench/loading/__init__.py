@@ -1,0 +1,45 @@
+"""Read a circuit from a file, through Qiskit's own loaders."""
+
+import re
+from pathlib import Path
+
+from qiskit import QuantumCircuit, qpy
+
+from qdbench.circuits.flatten import listing_of
+from qdbench.errors import InputError, describe
+from qdbench.loading.qasm import from_qasm
+from qdbench.loading.scripts import from_script
+from qdbench.loading.text import read_text, require_small
+
+
+def load_circuit(source: str | Path) -> QuantumCircuit:
+    """The circuit in an OpenQASM, QPY or Python file. `file.py:name` picks a circuit or builder.
+
+    A Python file is run. The circuit takes the file's name, and remembers its source lines.
+    """
+    named = re.fullmatch(r"(.+\.py):(.+)", str(source), re.IGNORECASE)
+    path = Path(named[1] if named else source)
+    try:
+        if path.suffix.lower() == ".py":
+            circuit = from_script(path, named[2] if named else None)
+        elif path.suffix.lower() == ".qpy":
+            circuit = _from_qpy(path)
+        else:
+            circuit = from_qasm(read_text(path), path.parent)
+        listing_of(circuit)  # a fault is reported now, while the file's name is known
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from None
+    circuit.name = path.stem
+    return circuit
+
+
+def _from_qpy(path: Path) -> QuantumCircuit:
+    require_small(path)
+    try:
+        with path.open("rb") as file:
+            circuits = qpy.load(file)
+    except Exception as error:  # a damaged file fails in many ways
+        raise InputError(f"not a readable QPY file ({describe(error)})") from None
+    if len(circuits) != 1:
+        raise InputError(f"the file holds {len(circuits)} circuits, not one")
+    return circuits[0]

@@ -1,0 +1,1 @@
+"""Gate-level mutants of any circuit."""
