@@ -20,6 +20,7 @@ wildcard_constraints:
     benchmark="[^/]+",
     style="explicit|structured",
     shard=r"\d+",
+    key="[0-9a-f]{16}",
 
 
 onstart:
@@ -30,15 +31,14 @@ onstart:
         sys.exit(2)
 
 
+onsuccess:
+    study.tidy()
+
+
 rule all:
     input:
-        study.path("report.html"),
-        # Named here so that any of them is made again when it is missing.
-        study.path("record.json"),
-        study.path("mutants.parquet"),
-        study.path("verdicts.parquet"),
-        study.tables,
-        study.figures,
+        # Each file is named here, so that any of them is made again when it is missing.
+        *map(study.outputs, ("report", "record", "collect", "tabulate")),
         *study.case_studies.values(),
 
 

@@ -7,19 +7,17 @@ for name, outputs in study.case_studies.items():
             outputs,
         params:
             job="case_study",
-            settings=study.settings(benchmark=name),
-            code=study.code("case_study", name),
+            settings=study.settings("case_study", benchmark=name),
         shell:
             JOB
 
 
 rule cross_validate:
     output:
-        study.path("work/{benchmark}/cross_validation.parquet"),
+        study.benchmark_pattern("cross_validate"),
     params:
         job="cross_validate",
-        settings=study.settings("seed"),
-        code=study.code("cross_validate"),
+        settings=study.settings("cross_validate"),
     shell:
         JOB
 

@@ -5,8 +5,7 @@ rule detect:
         study.shard_pattern("detect"),
     params:
         job="detect",
-        settings=study.settings("shards", "backend", "shots", "shot_curve", "alpha", "seed"),
-        code=study.code("detect"),
+        settings=study.settings("detect"),
     priority: 1
     shell:
         JOB
@@ -19,8 +18,7 @@ rule prevent:
         study.shard_pattern("prevent", "explicit"),
     params:
         job="prevent",
-        settings=study.settings("shards", size=study.size),
-        code=study.code("prevent"),
+        settings=study.settings("prevent"),
     priority: 1
     shell:
         JOB
@@ -28,10 +26,9 @@ rule prevent:
 
 rule false_alarms:
     output:
-        study.path("work/{benchmark}/false_alarms.parquet"),
+        study.benchmark_pattern("false_alarms"),
     params:
         job="false_alarms",
-        settings=study.settings("backend", "shots", "alpha", "seed", "false_alarm_runs"),
-        code=study.code("false_alarms"),
+        settings=study.settings("false_alarms"),
     shell:
         JOB

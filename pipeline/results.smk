@@ -4,12 +4,22 @@ rule collect:
         study.shards("detect"),
         study.shards("prevent", style="explicit"),
     output:
-        study.path("mutants.parquet"),
-        study.path("verdicts.parquet"),
+        study.outputs("collect"),
     params:
         job="collect",
-        settings=study.settings(),
-        code=study.code("collect"),
+        settings=study.settings("collect"),
+    shell:
+        JOB
+
+
+rule record:
+    input:
+        rules.collect.output,
+    output:
+        study.outputs("record"),
+    params:
+        job="record",
+        settings=study.settings("record"),
     shell:
         JOB
 
@@ -17,30 +27,28 @@ rule collect:
 rule tabulate:
     input:
         rules.collect.output,
-        study.per_benchmark("false_alarms.parquet"),
-        study.per_benchmark("cross_validation.parquet"),
+        study.per_benchmark("false_alarms"),
+        study.per_benchmark("cross_validate"),
     output:
-        study.tables,
+        study.outputs("tabulate"),
     params:
         job="tabulate",
-        settings=study.settings("seed"),
-        code=study.code("tabulate"),
+        settings=study.settings("tabulate"),
     shell:
         JOB
 
 
 rule report:
     input:
-        study.path("mutants.parquet"),
-        study.tables,
+        rules.collect.output,
+        rules.record.output,
+        rules.tabulate.output,
         *study.case_studies.values(),
     output:
-        study.path("report.html"),
-        study.path("record.json"),
-        study.figures,
+        study.outputs("report"),
     params:
         job="report",
-        settings=study.settings(**study.record),
+        settings=study.settings("report"),
     shell:
         JOB
 
@@ -48,8 +56,10 @@ rule report:
 rule mutants:
     input:
         rules.collect.output,
+        rules.record.output,
 
 
 rule tables:
     input:
-        study.tables,
+        rules.mutants.input,
+        rules.tabulate.output,

@@ -58,6 +58,18 @@ def test_a_second_run_has_nothing_to_do(results, capfd):
     assert "Nothing to be done" in capfd.readouterr().err
 
 
+def test_the_folder_alone_tells_what_is_outdated(results, tmp_path):
+    copy = shutil.copytree(results, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
+    (labels,) = copy.glob("work/grover/explicit/label*")
+    labelled = labels.stat().st_mtime_ns
+    assert main(["study", "mutants", "--out", str(copy), "--config", *SMALL, "shots=7"]) == 0
+    assert pd.read_parquet(copy / "verdicts.parquet").query("run == 'main'")["budget"].max() == 7
+    assert json.loads((copy / "record.json").read_text())["config"]["shots"] == 7
+    assert labels.stat().st_mtime_ns == labelled
+    assert not (copy / "report.html").exists() and not (copy / "tables/overall.csv").exists()
+    assert (copy / "tables/grover_success.csv").exists()
+
+
 @pytest.mark.parametrize(
     "setting",
     ["shot=5", "shots=0", "shots=many", "shots=true", "alpha=2", "backend=ibm", "benchmarks=qft"],

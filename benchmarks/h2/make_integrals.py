@@ -4,7 +4,10 @@ import json
 import sys
 from pathlib import Path
 
-from pyscf import ao2mo, gto, scf
+try:
+    from pyscf import ao2mo, gto, scf
+except ImportError:
+    sys.exit("This needs PySCF: uv run --extra chemistry snakemake h2_integrals")
 
 BOND_LENGTH_ANGSTROM = 0.7348
 BASIS = "sto-3g"

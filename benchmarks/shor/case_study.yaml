@@ -14,3 +14,5 @@ tables:
 figures: {}
 grids:
   shor_outcomes: {index: [variant, ancilla], columns: output, values: probability}
+# Named bugs whose distributions are shown, and so are cross-validated too.
+bugs: [wrong_inverse]

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +88,8 @@ def run_checkout(arguments: argparse.Namespace) -> int:
     mutant = _find(arguments)
     script = check_out(mutant["benchmark"], mutant["style"], mutant["id"], arguments.folder)
     written = {"id": mutant["id"], "script": str(script)}
-    print(json.dumps(written) if arguments.json else f"Run {mutant['id']} with: python {script}")
+    command = shlex.join(["python", str(script)])
+    print(json.dumps(written) if arguments.json else f"Run {mutant['id']} with: {command}")
     return 0
 
 

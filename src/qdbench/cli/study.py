@@ -12,6 +12,7 @@ import yaml
 from qdbench.errors import InputError
 from qdbench.study.config import load_config
 from qdbench.study.layout import ROOT
+from qdbench.study.workflow import claim
 
 TARGETS = ("all", "case_studies", "mutants", "tables")
 NO_VERDICT = 3
@@ -25,6 +26,7 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="settings"
     )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.set_defaults(run=run)
 
 
@@ -36,6 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.cores is not None and arguments.cores < 1:
         raise InputError(f"--cores must be at least 1, not {arguments.cores}")
     arguments.out.mkdir(parents=True, exist_ok=True)
+    # The Snakefile would refuse too, but its exit code would be lost among Snakemake's.
+    claim(arguments.out).release()
     command = [
         *(sys.executable, "-P", "-m", "snakemake", arguments.target),
         *("--snakefile", str(ROOT / "Snakefile")),
@@ -48,7 +52,9 @@ def run(arguments: argparse.Namespace) -> int:
     finished = subprocess.run(command, cwd=arguments.out, stdout=sys.stderr, check=False)
     if finished.returncode:
         return NO_VERDICT
-    print(arguments.out / "report.html" if arguments.target == "all" else arguments.out)
+    report = str(arguments.out / "report.html") if arguments.target == "all" else None
+    written = {"results": str(arguments.out), "report": report}
+    print(json.dumps(written) if arguments.json else report or arguments.out)
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -76,6 +77,8 @@ def _heat_panels(
             with_interval = intervals and cell.get("sites")
             absent = cell and cell["not_applicable"] == cell["mutants"]
             text = f"{'n/a' if absent else percent(rate)} {marks_of(cell)}".strip()
+            if cell.get("mutants") and cell["inconclusive"] and not _decided(cell):
+                text, with_interval = "no verdict", False
             ax.text(x + 0.5, y + (0.38 if with_interval else 0.5), text, size="large", **style)
             if with_interval:
                 interval = f"{100 * cell['ci_low']:.0f}-{100 * cell['ci_high']:.0f}"
@@ -102,7 +105,7 @@ def detection_vs_shots(tables: Tables) -> Figure:
     for ax, bug_type in zip(axes.flat, ("all", *BUG_TYPES), strict=True):
         table = tables["detection_vs_shots"].query(f"bug_type == '{bug_type}'")
         for defense in DETECTORS:
-            curve = table[table["defense"] == defense]
+            curve = table[(table["defense"] == defense) & _decided(table)]
             line = "--" if defense in BASELINES else "-"
             ax.plot(
                 curve["shots"],
@@ -132,6 +135,7 @@ def style_comparison(tables: Tables) -> Figure:
             size.barh(np.arange(len(sites)) + offset, sites, 0.4, label=style), padding=2
         )
         overall = own.query("bug_type == 'matched'").set_index("defense").reindex(DETECTORS)
+        overall = overall.where(_decided(overall), axis="index")
         positions = np.arange(len(overall)) + offset
         caught.barh(positions, overall["rate"], 0.4, xerr=_error_bars(overall), ecolor="0.25")
     size.set_yticks(range(len(BUG_TYPES)), list(map(label, BUG_TYPES)))
@@ -151,17 +155,27 @@ def style_comparison(tables: Tables) -> Figure:
 def false_alarms(tables: Tables) -> Figure:
     figure = Figure(figsize=(8, 3.4))
     ax, table = figure.subplots(), tables["false_alarms"]
-    names = [
-        f"{label(defense)}\n{alarms} of {runs:,}"
-        for defense, alarms, runs in table[["defense", "alarms", "runs"]].to_numpy()
-    ]
-    ax.errorbar(names, table["rate"], _error_bars(table), fmt="o", capsize=4, clip_on=False)
+    decided = table["no_verdict"] < table["runs"]
+    totals = (table["alarms"].astype(str) + table["runs"].map(" of {:,}".format)).where(
+        decided, "no verdict"
+    )
+    names = list(table["defense"].map(label) + "\n" + totals)
+    table = table.assign(rate=table["rate"].where(decided))
+    ax.set_xticks(range(len(names)), names)
+    ax.errorbar(
+        range(len(names)), table["rate"], _error_bars(table), fmt="o", capsize=4, clip_on=False
+    )
     ax.axhline(table["alpha"].max(), color="C3", linestyle="--", label="alpha")
     ax.set(ylabel="False alarms, with the 95% interval", xlim=(-0.5, len(names) - 0.5))
     ax.set_ylim(0, 1.25 * max(table["alpha"].max(), table["ci_high"].max()))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.legend(loc="upper right")
     return figure
+
+
+def _decided(cells: Any) -> Any:
+    """A rate without a single verdict behind it is no measured zero."""
+    return cells["inconclusive"] + cells["not_applicable"] + cells["errors"] < cells["mutants"]
 
 
 def _error_bars(table: pd.DataFrame) -> list[pd.Series]:

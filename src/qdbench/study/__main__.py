@@ -6,6 +6,8 @@ import importlib
 import json
 from pathlib import Path
 
+from qdbench.study.stamps import remove_other_keys, write_stamp
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job")
@@ -17,4 +19,12 @@ if __name__ == "__main__":
     # The collector would otherwise walk every imported library again and again.
     gc.freeze()
     gc.set_threshold(20_000)
-    job.run(arguments.input, arguments.output, **arguments.settings)
+    for path in arguments.output:
+        remove_other_keys(path)
+    inputs, outputs = (
+        [path for path in paths if path.suffix != ".stamp"]
+        for paths in (arguments.input, arguments.output)
+    )
+    job.run(inputs, outputs, **arguments.settings)
+    for stamp in set(arguments.output) - set(outputs):
+        write_stamp(stamp, outputs)

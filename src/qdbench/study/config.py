@@ -1,5 +1,6 @@
 """The schema of pipeline/config.yaml, which holds the defaults."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -19,10 +20,11 @@ from qdbench.study.layout import ROOT, benchmark_names
 MAX_SHOTS = 1_000_000
 
 
-def _no_boolean(value: Any) -> Any:
+def _as_number(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("it should be a number")
-    return value
+    # Snakemake reads 1e3 as a number, and so must the command.
+    return float(value) if isinstance(value, str) and re.fullmatch(r"[\d.]+e\d+", value) else value
 
 
 def _as_list(value: Any) -> Any:
@@ -38,7 +40,7 @@ def _known_benchmark(name: str) -> str:
     return name
 
 
-Whole = Annotated[int, BeforeValidator(_no_boolean)]
+Whole = Annotated[int, BeforeValidator(_as_number)]
 Shots = Annotated[Whole, Field(ge=1, le=MAX_SHOTS)]
 NonEmptySet = (
     BeforeValidator(_as_list),
@@ -53,7 +55,7 @@ class Config(BaseModel):
     benchmarks: Annotated[list[Annotated[str, AfterValidator(_known_benchmark)]], *NonEmptySet]
     shots: Shots
     seed: Annotated[Whole, Field(ge=0)]
-    alpha: Annotated[float, BeforeValidator(_no_boolean), Field(gt=0, lt=1)]
+    alpha: Annotated[float, BeforeValidator(_as_number), Field(gt=0, lt=1)]
     backend: Literal["exact", "aer"]
     shot_curve: Annotated[list[Shots], *NonEmptySet]
     false_alarm_runs: Annotated[Whole, Field(ge=1, le=1_000_000)]

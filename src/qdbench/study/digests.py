@@ -1,4 +1,4 @@
-"""Digests of the code behind each job. Snakemake reruns a job when its digest changes."""
+"""Digests of the code behind each job. A job runs again when its digest changes."""
 
 import ast
 import functools
@@ -20,11 +20,11 @@ BENCHMARK_FILES = {
     "detect": ["program.py", "structured.py", "checks.py"],
     "prevent": ["program.py", "features/*.py"],
     "false_alarms": ["program.py", "structured.py", "checks.py", "features/*.py", "rewrites/*.py"],
-    "cross_validate": ["program.py", "structured.py"],
+    "cross_validate": ["program.py", "structured.py", "case_study.yaml"],
     "case_study": ["program.py", "structured.py", "case_study.*"],
     "report": ["case_study.yaml"],
 }
-JOBS_THAT_INJECT = ("label", "detect", "prevent", "case_study")
+JOBS_THAT_INJECT = ("label", "detect", "prevent", "case_study", "cross_validate")
 
 
 @functools.cache
@@ -41,7 +41,11 @@ def digest(job: str, *benchmarks: str) -> str:
         roots += [*(PACKAGE / "report").glob("*.jinja"), BUGS / "named.yaml"]
     files = _with_imports(path for path in roots if path.is_file())
     parts = sorted(hashlib.sha256(path.read_bytes()).hexdigest() for path in files)
-    return hashlib.sha256(repr((parts, library_versions())).encode()).hexdigest()[:16]
+    return short_hash((parts, library_versions()))
+
+
+def short_hash(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
 @functools.cache

@@ -8,7 +8,7 @@ from qdbench.circuits.program import Program
 from qdbench.errors import InputError
 from qdbench.mutants.named import find_named
 from qdbench.report.style import house_style, save_png
-from qdbench.study.files import whole, write_csv, write_text
+from qdbench.study.files import whole, write_csv
 from qdbench.study.layout import BUGS
 from qdbench.study.subjects import benchmark_named, mutants_of
 
@@ -29,8 +29,6 @@ def run(inputs: Sequence[Path], outputs: Sequence[Path], *, benchmark: str) -> N
         for path in outputs:
             if path.suffix == ".csv":
                 write_csv(tables[path.stem], path)
-            elif path.suffix == ".png":
+            else:
                 with whole(path) as partial:
                     save_png(figures[path.stem], partial)
-            else:
-                write_text("", path)

@@ -8,11 +8,13 @@ import pandas as pd
 from qdbench.analysis.cross_validation import cross_validate
 from qdbench.circuits.program import case_name
 from qdbench.circuits.readout import measured, register
+from qdbench.mutants.named import find_named
 from qdbench.schema import STYLES
 from qdbench.simulate.nodes import lowered
 from qdbench.stats import derive_seed
 from qdbench.study.files import write_parquet
-from qdbench.study.subjects import benchmark_named
+from qdbench.study.layout import BUGS, case_study_outline
+from qdbench.study.subjects import benchmark_named, mutants_of
 
 # Past this many operations, the other simulators get the small instance.
 MAX_UNROLLED = 50_000
@@ -23,8 +25,11 @@ def run(inputs: Sequence[Path], outputs: Sequence[Path], *, benchmark: str, seed
     largest = max(lowered(declared.program().build(**case)).size for case in declared.full)
     size = "full" if largest <= MAX_UNROLLED else "small"
     rows = []
-    for style in STYLES:
-        program = declared.program(style)
+    programs = {(style, "correct"): declared.program(style) for style in STYLES}
+    if shown := (case_study_outline(benchmark) or {}).get("bugs"):
+        named = find_named(BUGS, mutants_of(benchmark, "explicit"))
+        programs |= {("explicit", name): named[name].program() for name in shown if name in named}
+    for (style, variant), program in programs.items():
         for case in declared.cases(size):
             circuit = program.build(**case)
             ancillas = [qubit for name in declared.ancillas for qubit in register(circuit, name)]
@@ -32,6 +37,7 @@ def run(inputs: Sequence[Path], outputs: Sequence[Path], *, benchmark: str, seed
             row = {
                 "benchmark": benchmark,
                 "style": style,
+                "variant": variant,
                 "instance": size,
                 "case": case_name(case),
             }

@@ -1,11 +1,8 @@
-"""Draw the figures, and write the report and the record of the run."""
+"""Draw the figures, and write the report."""
 
 import json
-import platform
-from collections.abc import Mapping, Sequence
-from importlib.metadata import version
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -13,19 +10,11 @@ from qdbench.mutants.named import named_bugs
 from qdbench.report import figures
 from qdbench.report.html import study_report
 from qdbench.report.style import house_style, save_png
-from qdbench.schema import FORMAT_VERSION
-from qdbench.study.digests import library_versions
 from qdbench.study.files import read_parquet, whole, write_text
 from qdbench.study.layout import BUGS, case_study_outline
 
 
-def run(
-    inputs: Sequence[Path],
-    outputs: Sequence[Path],
-    *,
-    config: Mapping[str, Any],
-    code: Mapping[str, str],
-) -> None:
+def run(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
     files = {path.name: path for path in (*inputs, *outputs)}
     # A bit string such as 0011 must stay text.
     tables = {
@@ -37,25 +26,12 @@ def run(
         for path in (path for path in outputs if path.suffix == ".png"):
             with whole(path) as partial:
                 save_png(getattr(figures, path.stem)(tables), partial)
-    record = {
-        "format_version": FORMAT_VERSION,
-        "seed": config["seed"],
-        "config": config,
-        "versions": {
-            "qdbench": version("qdbench"),
-            "python": platform.python_version(),
-            "snakemake": version("snakemake"),
-            **library_versions(),
-        },
-        "platform": f"{platform.system()} {platform.machine()}",
-        "code": code,
-    }
-    write_text(json.dumps(record, indent=2) + "\n", files["record.json"])
+    record = json.loads(files["record.json"].read_text(encoding="utf-8"))
     page = study_report(
         tables=tables,
         images={path.stem: path.read_bytes() for path in files.values() if path.suffix == ".png"},
         mutants=read_parquet(files["mutants.parquet"]),
-        case_studies=list(filter(None, map(case_study_outline, config["benchmarks"]))),
+        case_studies=list(filter(None, map(case_study_outline, record["config"]["benchmarks"]))),
         named=named_bugs(BUGS),
         record=record,
     )

@@ -10,8 +10,8 @@ from qdbench.study.files import read_all, write_csv, write_text
 
 def run(inputs: Sequence[Path], outputs: Sequence[Path], *, seed: int) -> None:
     mutants, verdicts, false_alarms, cross_validation = (
-        read_all(path for path in inputs if path.stem == name)
-        for name in ("mutants", "verdicts", "false_alarms", "cross_validation")
+        read_all(path for path in inputs if path.name.startswith(f"{name}."))
+        for name in ("mutants", "verdicts", "false_alarms", "cross_validate")
     )
     tables = study_tables(mutants, verdicts, seed) | false_alarm_tables(false_alarms)
     tables["cross_validation"] = cross_validation
