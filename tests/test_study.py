@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from qdbench.cli.main import main
+from qdbench.files import read_parquet
 from qdbench.schema import BUG_TYPES, DEFENSES
-from qdbench.study.files import read_parquet
 
 from conftest import ROOT
 

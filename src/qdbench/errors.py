@@ -1,5 +1,7 @@
 """The errors that qdbench raises on purpose."""
 
+from typing import Any
+
 
 class InputError(ValueError):
     """Bad usage or input. The message names the cause."""
@@ -11,6 +13,19 @@ class LimitError(InputError):
 
 class FailingTests(AssertionError):
     """Mutation cannot start, since a test fails on the circuit itself."""
+
+    MESSAGE = "mutation cannot start while a test fails on the circuit itself"
+
+    def __init__(self, report: Any) -> None:
+        super().__init__(report)
+        self.report = report
+
+    def __str__(self) -> str:
+        return f"{self.MESSAGE}\n{self.report}"
+
+
+class NoVerdict(RuntimeError):
+    """An assertion could not decide, or the backend failed."""
 
 
 def describe(error: BaseException) -> str:

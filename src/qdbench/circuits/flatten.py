@@ -22,6 +22,8 @@ MAX_OPERATIONS = 200_000
 MAX_NESTING = 100
 #: The key of a circuit's metadata under which a loader notes where each instruction came from.
 ORIGINS = "qdbench_origins"
+#: Likewise, the file and the digest of its bytes.
+SOURCE = "qdbench_source"
 _IGNORED = ("barrier", "delay", "global_phase")
 
 

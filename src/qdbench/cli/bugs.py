@@ -10,10 +10,10 @@ import pandas as pd
 from tabulate import tabulate
 
 from qdbench.errors import InputError
+from qdbench.files import read_parquet
 from qdbench.mutants.census import counted
 from qdbench.schema import BUG_TYPES, EFFECTS, MAIN_RUN, STYLES
 from qdbench.study.checkout import check_out
-from qdbench.study.files import read_parquet
 
 LISTED = ["id", "style", "bug_type", "operator", "effect", "site", "duplicate_of", "named_bug"]
 FILTERS = {

@@ -6,11 +6,9 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from qdbench.cli import bugs, study
-from qdbench.errors import InputError
-
-BAD_INPUT = 2
-INTERRUPTED = 130
+from qdbench.cli import bugs, circuits, mutate, study
+from qdbench.cli.common import BAD_INPUT, INTERRUPTED, NO_VERDICT
+from qdbench.errors import InputError, NoVerdict
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"qdbench {version('qdbench')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (study, bugs):
+    for command in (study, bugs, circuits, mutate):
         command.register(commands)
     arguments = parser.parse_args(argv)
     try:
@@ -30,8 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has seen enough. Python would flush, and fail, again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (InputError, OSError) as error:
+    except (InputError, OSError, NoVerdict) as error:
         print(f"qdbench: {error}", file=sys.stderr)
-        return BAD_INPUT
+        return NO_VERDICT if isinstance(error, NoVerdict) else BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -9,13 +9,13 @@ from typing import Any
 
 import yaml
 
+from qdbench.cli.common import NO_VERDICT
 from qdbench.errors import InputError
 from qdbench.study.config import load_config
 from qdbench.study.layout import ROOT
 from qdbench.study.workflow import claim
 
 TARGETS = ("all", "case_studies", "mutants", "tables")
-NO_VERDICT = 3
 
 
 def register(commands: Any) -> None:

@@ -9,13 +9,18 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
+import numpy as np
+
 from qdbench.defenses.cases import Case, Specification, letters
 from qdbench.errors import InputError
+from qdbench.files import write_text
 from qdbench.loading.text import read_text
 
 COLUMNS = ("input", "expected", "min", "max", "basis", "probability", "name")
 # A written probability is taken to be rounded, but by no more than this.
 COARSEST = 5e-4
+# Of a percentage. Further ones would be the rounding error of a simulation.
+DECIMALS = 10
 FORMULA_STARTS = ("=", "+", "-", "@", "'", "\t", "\r")
 
 Row = tuple[int, dict[str, str]]
@@ -27,6 +32,11 @@ def load_tests(path: str | Path) -> list[Case | Specification]:
         return parse_tests(read_text(Path(path)), str(path))
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
+
+
+def save_tests(tests: Sequence[Case | Specification], path: str | Path) -> None:
+    """Write a CSV file that `load_tests` reads back."""
+    write_text(as_csv(tests), Path(path))
 
 
 def parse_tests(text: str, source: str) -> list[Case | Specification]:
@@ -122,9 +132,12 @@ def _distribution(rows: Sequence[tuple[int, str, str]]) -> tuple[dict[str, float
         numbers[expected] = _number("probability", text)
     in_percent = sum(numbers.values()) > 2 or any("%" in text for *_, text in rows)
     scale = 100 if in_percent else 1
-    last_digit = min(int(each.as_tuple().exponent) for each in numbers.values())
-    tolerance = min(COARSEST, 10.0 ** min(last_digit, 0) / 2 / scale)
-    return {bits: float(each / scale) for bits, each in numbers.items()}, tolerance
+    weights = {bits: float(each / scale) for bits, each in numbers.items()}
+    # Halves, quarters and so on are meant exactly. A spreadsheet drops trailing zeros.
+    if sum(weights.values()) == 1 and all((each * 2**24).is_integer() for each in weights.values()):
+        return weights, 0.0
+    last_digit = min(int(each.normalize().as_tuple().exponent) for each in numbers.values())
+    return weights, min(COARSEST, 10.0 ** min(last_digit, 0) / 2 / scale)
 
 
 def as_csv(tests: Sequence[Case | Specification]) -> str:
@@ -137,9 +150,9 @@ def as_csv(tests: Sequence[Case | Specification]) -> str:
             low, high = (f"{each:.15g}" for each in (test.min, test.max))
             rows.append(shared | {"expected": test.expected, "min": low, "max": high})
             continue
-        digits = next((d for d in range(15) if 10.0**-d / 200 <= test.tolerance * 1.001), 15)
         for bits, weight in test.probabilities.items():
-            rows.append(shared | {"expected": bits, "probability": f"{100 * weight:.{digits}f}"})
+            text = np.format_float_positional(100 * weight, DECIMALS, trim="-")
+            rows.append(shared | {"expected": bits, "probability": text})
     used = [name for name in COLUMNS if name in COLUMNS[:4] or any(row.get(name) for row in rows)]
     text = io.StringIO()
     writer = csv.DictWriter(text, used, extrasaction="ignore", lineterminator="\n")

@@ -99,8 +99,7 @@ class Spread:
     def distances(self, shares: Floats) -> tuple[Floats, Floats]:
         """The probability of a wrong output, and the total variation distance beyond `slack`."""
         usual = self.distribution.probabilities
-        wrong = (1 - shares.sum(axis=1)).clip(min=0)
-        return wrong, (outside(shares, usual - self.slack, usual + self.slack) + wrong) / 2
+        return outside(np.ascontiguousarray(shares), usual - self.slack, usual + self.slack)
 
     def exactly(self, shares: Floats) -> np.ndarray:
         wrong, distance = self.distances(shares)

@@ -100,6 +100,8 @@ def as_test(probe: OutcomeProbe) -> Case | Specification | None:
     (start, basis), expectation = probe.setting, probe.expectation
     texts = [pattern(each, expectation.mask, probe.bits) for each in expectation.values.tolist()]
     if isinstance(expectation, Spread):
+        if len(texts) == 1:
+            return Case(start, texts[0], basis=basis, name=probe.name)
         weights = dict(zip(texts, expectation.distribution.probabilities.tolist(), strict=True))
         return Specification(start, weights, basis, probe.name, expectation.slack)
     if len(texts) > 1:

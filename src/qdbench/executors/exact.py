@@ -4,7 +4,7 @@ import numpy as np
 from qiskit import QuantumCircuit
 
 from qdbench.circuits.readout import last_register
-from qdbench.simulate.exact import Simulator
+from qdbench.simulate.exact import Distribution, Simulator
 from qdbench.stats import Integers
 
 
@@ -16,11 +16,14 @@ class ExactExecutor:
         self._simulator = Simulator()
 
     def sample(self, circuit: QuantumCircuit, shots: int, seed: int) -> Integers:
-        exact = self._simulator.distribution(circuit, last_register(circuit))
-        if len(exact.outcomes) == 1:
-            return np.repeat(exact.outcomes, shots)
-        # Inverting the cumulative sum, unlike a multinomial draw, gives the same shots when the
-        # last digit of a probability differs between machines.
-        edges = np.cumsum(exact.probabilities)
-        draws = np.random.default_rng(seed).random(shots) * edges[-1]
-        return exact.outcomes[np.searchsorted(edges[:-1], draws, side="right")]
+        return drawn(self._simulator.distribution(circuit, last_register(circuit)), shots, seed)
+
+
+def drawn(exact: Distribution, shots: int, seed: int) -> Integers:
+    if len(exact.outcomes) == 1:
+        return np.repeat(exact.outcomes, shots)
+    # Inverting the cumulative sum, unlike a multinomial draw, gives the same shots when the
+    # last digit of a probability differs between machines.
+    edges = np.cumsum(exact.probabilities)
+    draws = np.random.default_rng(seed).random(shots) * edges[-1]
+    return exact.outcomes[np.searchsorted(edges[:-1], draws, side="right")]

@@ -1,11 +1,12 @@
 """Read a circuit from a file, through Qiskit's own loaders."""
 
+import hashlib
 import re
 from pathlib import Path
 
 from qiskit import QuantumCircuit, qpy
 
-from qdbench.circuits.flatten import listing_of
+from qdbench.circuits.flatten import SOURCE, listing_of
 from qdbench.errors import InputError, describe
 from qdbench.loading.qasm import from_qasm
 from qdbench.loading.scripts import from_script
@@ -30,6 +31,8 @@ def load_circuit(source: str | Path) -> QuantumCircuit:
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
     circuit.name = path.stem
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    circuit.metadata = {**circuit.metadata, SOURCE: {"file": str(source), "sha256": digest}}
     return circuit
 
 

@@ -35,6 +35,11 @@ class Distribution:
         totals = np.bincount(which, weights).astype(float)
         return cls(distinct[totals > IMPOSSIBLE], totals[totals > IMPOSSIBLE])
 
+    @classmethod
+    def of_shots(cls, shots: Integers) -> "Distribution":
+        outcomes, counts = np.unique(shots, return_counts=True)
+        return cls(outcomes, counts / len(shots))
+
     def as_dict(self) -> dict[int, float]:
         return dict(zip(self.outcomes.tolist(), self.probabilities.tolist(), strict=True))
 
@@ -177,9 +182,3 @@ def _advance(ensemble: Ensemble, step: Placed) -> Ensemble:
 
 def _apply(node: Node, ensemble: Ensemble, rows: Integers, qubits: tuple[int, ...]) -> None:
     operators.run(node.plan, ensemble.states, rows, np.array(qubits, dtype=np.int64))
-
-
-def probabilities(circuit: QuantumCircuit) -> dict[str, float]:
-    """The exact probability of each possible string of classical bits, bit 0 rightmost."""
-    found = Simulator().distribution(circuit).as_dict()
-    return {f"{outcome:0{circuit.num_clbits}b}": weight for outcome, weight in found.items()}

@@ -109,12 +109,14 @@ def combinations(
 
 
 @numba.njit(cache=True, nogil=True, fastmath=FAST)
-def outside(shares: Floats, low: Floats, high: Floats) -> Floats:
-    """For each row of `shares`, how far its entries lie outside their ranges, in total."""
-    totals = np.empty(len(shares))
+def outside(shares: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """For each row of `shares`: what it lacks of 1, and its distance from the ranges with that."""
+    lacking, distances = np.empty(len(shares)), np.empty(len(shares))
     for row in range(len(shares)):
-        total = 0.0
+        total = beyond = 0.0
         for k in range(len(low)):
-            total += max(low[k] - shares[row, k], 0.0) + max(shares[row, k] - high[k], 0.0)
-        totals[row] = total
-    return totals
+            total += shares[row, k]
+            beyond += max(low[k] - shares[row, k], 0.0) + max(shares[row, k] - high[k], 0.0)
+        lacking[row] = max(1 - total, 0.0)
+        distances[row] = (beyond + lacking[row]) / 2
+    return lacking, distances

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from qdbench.circuits.benchmark import Benchmark, load_benchmark
+from qdbench.files import read_all
 from qdbench.mutants.census import counted, with_duplicates
 from qdbench.mutants.inject import Mutant, inject
 from qdbench.mutants.taxonomy import load_operators
-from qdbench.study.files import read_all
 from qdbench.study.layout import BENCHMARKS, BUGS
 
 

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 from qiskit.circuit import Gate
 from qiskit.quantum_info import Operator
 
@@ -50,12 +52,22 @@ class Selection:
             raise InputError(f"the most mutants must be at least 1, not {self.max_mutants}")
         self.patterns()
 
+    def as_dict(self) -> dict[str, Any]:
+        """For a record. A gate is given by its name."""
+        lists = {name: value for name, value in vars(self).items() if name != "max_mutants"}
+        plain = {name: [_plain(each) for each in value] for name, value in lists.items()}
+        return {**plain, "max_mutants": self.max_mutants}
+
     def patterns(self) -> list[Op]:
         """The gates to put in, each on the first qubits and with its angles still unset."""
         patterns = list(dict.fromkeys(map(_pattern, (*self.gates, *self.extra_gates))))
         if len({each.name for each in patterns}) < len(patterns):
             raise InputError("two different gates of the gate set have the same name")
         return patterns
+
+
+def _plain(value: Any) -> Any:
+    return value.name if isinstance(value, Gate) else np.asarray(value).item()
 
 
 def _pattern(gate: str | Gate) -> Op:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from qdbench.circuits.program import Program
 from qdbench.errors import InputError
+from qdbench.files import whole, write_csv
 from qdbench.mutants.named import find_named
 from qdbench.report.style import house_style, save_png
-from qdbench.study.files import whole, write_csv
 from qdbench.study.layout import BUGS
 from qdbench.study.subjects import benchmark_named, mutants_of
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from qdbench.files import read_all, write_parquet
 from qdbench.mutants.census import with_duplicates
 from qdbench.schema import MUTANT_COLUMNS
-from qdbench.study.files import read_all, write_parquet
 
 
 def run(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:

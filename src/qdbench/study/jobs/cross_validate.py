@@ -8,11 +8,11 @@ import pandas as pd
 from qdbench.analysis.cross_validation import cross_validate
 from qdbench.circuits.program import case_name
 from qdbench.circuits.readout import measured, register
+from qdbench.files import write_parquet
 from qdbench.mutants.named import find_named
 from qdbench.schema import STYLES
 from qdbench.simulate.nodes import lowered
 from qdbench.stats import derive_seed
-from qdbench.study.files import write_parquet
 from qdbench.study.layout import BUGS, case_study_outline
 from qdbench.study.subjects import benchmark_named, mutants_of
 

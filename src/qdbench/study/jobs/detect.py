@@ -10,9 +10,9 @@ from qdbench.analysis.runner import Runner
 from qdbench.defenses.catalog import DETECTING_DEFENSES
 from qdbench.defenses.checks import Subject
 from qdbench.executors import executor_named
+from qdbench.files import write_parquet
 from qdbench.schema import MAIN_RUN, VERDICT_COLUMNS
 from qdbench.stats import derive_seed
-from qdbench.study.files import write_parquet
 from qdbench.study.subjects import benchmark_named, counted_mutants
 
 

@@ -12,10 +12,10 @@ from qdbench.defenses.catalog import DETECTING_DEFENSES
 from qdbench.defenses.checks import Subject
 from qdbench.errors import InputError
 from qdbench.executors import executor_named
+from qdbench.files import write_parquet
 from qdbench.mutants.rewrite import correct_rewrites
 from qdbench.mutants.truth import GroundTruth
 from qdbench.stats import derive_seed
-from qdbench.study.files import write_parquet
 from qdbench.study.subjects import benchmark_named
 
 # Runs are drawn in batches of about this many shots, to bound memory.

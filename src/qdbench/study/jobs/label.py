@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from qdbench.files import write_parquet
 from qdbench.mutants.inject import Mutant
 from qdbench.mutants.named import find_named
 from qdbench.mutants.truth import GroundTruth
 from qdbench.schema import MUTANT_COLUMNS
 from qdbench.stats import derive_seed
-from qdbench.study.files import write_parquet
 from qdbench.study.layout import BUGS
 from qdbench.study.subjects import benchmark_named, mutants_of
 

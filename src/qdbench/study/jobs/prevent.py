@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from qdbench.analysis.prevention import Prevention
+from qdbench.files import write_parquet
 from qdbench.mutants.truth import GroundTruth
 from qdbench.schema import FEATURES, MAIN_RUN, VERDICT_COLUMNS
-from qdbench.study.files import write_parquet
 from qdbench.study.subjects import benchmark_named, counted_mutants
 
 

@@ -7,9 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from qdbench.files import write_text
 from qdbench.schema import FORMAT_VERSION
 from qdbench.study.digests import library_versions
-from qdbench.study.files import write_text
 
 
 def run(

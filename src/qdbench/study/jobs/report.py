@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from qdbench.files import read_parquet, whole, write_text
 from qdbench.mutants.named import named_bugs
 from qdbench.report import figures
-from qdbench.report.html import study_report
+from qdbench.report.study import study_report
 from qdbench.report.style import house_style, save_png
-from qdbench.study.files import read_parquet, whole, write_text
 from qdbench.study.layout import BUGS, case_study_outline
 
 

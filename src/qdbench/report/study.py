@@ -1,16 +1,15 @@
-"""The report: one page that opens offline."""
+"""The study's report: one page that opens offline."""
 
 import base64
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from qdbench.analysis.tables import APPLIES
 from qdbench.defenses.baselines import RETRY_BUDGET
 from qdbench.mutants.census import counted
+from qdbench.report.pages import render
 from qdbench.report.style import label
 from qdbench.report.typeset import percent
 from qdbench.schema import FEATURES
@@ -25,17 +24,10 @@ def study_report(
     named: Mapping[str, Mapping[str, str]],
     record: Mapping[str, Any],
 ) -> str:
-    environment = Environment(
-        loader=PackageLoader("qdbench.report", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-    )
-    environment.filters.update(
-        label=label, percent=percent, html_table=html_table, data_url=_data_url
-    )
     explicit = counted(mutants).query("style == 'explicit'")
-    return environment.get_template("study.html.jinja").render(
+    return render(
+        "study.html.jinja",
+        {"label": label, "percent": percent, "data_url": _data_url},
         tables=tables,
         images=images,
         mutants=mutants.set_index("id"),
@@ -49,11 +41,6 @@ def study_report(
         applies=APPLIES,
         retry_budget=RETRY_BUDGET,
     )
-
-
-def html_table(table: pd.DataFrame) -> Markup:
-    """pandas escapes every cell."""
-    return Markup(table.to_html(index=False, border=0, na_rep="", float_format="{:.7g}".format))
 
 
 def _data_url(png: bytes) -> str:

@@ -1,0 +1,108 @@
+"""Time mutation analysis against simulating each mutant in Aer, in one run on the same cores.
+
+Every add, remove and replace mutant is taken, from the loaded circuit to the finished table. Aer
+gets a seeded sample of them as one batch, and its time is scaled to all. Building Aer's circuits
+is not counted, and it is given the better of its two ways to use the cores.
+"""
+
+import argparse
+import resource
+import statistics
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import Any
+
+import numpy as np
+from qiskit import QuantumCircuit
+from qiskit.circuit.library import QFTGate
+from qiskit_aer import AerSimulator
+from tabulate import tabulate
+
+import qdbench
+from qdbench.executors.aer import for_aer
+
+SELECTION = qdbench.Selection(operators=["add", "remove", "replace"])
+AER_SECONDS = 2.0
+
+
+def loaded(source: str, depth: int) -> QuantumCircuit:
+    """With `depth` above 1, the circuit is followed by its inverse and itself, again and again."""
+    circuit = qdbench.load_circuit(source)
+    body = circuit.remove_final_measurements(inplace=False)
+    for half in range(1, depth):
+        circuit.compose(body.inverse() if half % 2 else body, front=True, inplace=True)
+    return circuit
+
+
+def warm_up() -> None:
+    """Compiling the kernels, or loading them, is no part of either side's time."""
+    for width, gate in ((2, QFTGate(1)), (10, QFTGate(10))):
+        circuit = QuantumCircuit(width)
+        circuit.append(gate, range(gate.num_qubits))
+        circuit.cx(0, 1)
+        len(qdbench.mutate(circuit, selection=SELECTION, progress=False).mutants)
+
+
+def aer_seconds(circuits: list[QuantumCircuit], parallel_experiments: int) -> tuple[float, Any]:
+    simulator = AerSimulator(method="statevector", max_parallel_experiments=parallel_experiments)
+    start = time.perf_counter()
+    result = simulator.run(circuits, shots=1).result()
+    found = [result.data(index)["probabilities"] for index in range(len(circuits))]
+    return time.perf_counter() - start, found
+
+
+def for_probabilities(circuit: QuantumCircuit) -> QuantumCircuit:
+    measured = [each.qubits[0] for each in circuit.data if each.name == "measure"]
+    body = for_aer(circuit.remove_final_measurements(inplace=False))
+    body.save_probabilities(measured or None)
+    return body
+
+
+def measure(source: str, depth: int) -> dict[str, Any]:
+    circuit = loaded(source, depth)
+    warm_up()
+    start = time.perf_counter()
+    result = qdbench.mutate(circuit, selection=SELECTION, progress=False)
+    mutants = result.mutants
+    ours = time.perf_counter() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+        1 if sys.platform == "darwin" else 1024
+    )
+
+    aer_seconds([for_probabilities(circuit)], 1)
+    once, (usual,) = aer_seconds([for_probabilities(circuit)], 1)
+    size = int(np.clip(AER_SECONDS / once, 4, min(400, len(mutants))))
+    sample = mutants.sample(size, random_state=1)
+    batch = [for_probabilities(result.circuit(each)) for each in sample["id"]]
+    seconds, found = min((aer_seconds(batch, ways) for ways in (0, 1)), key=lambda run: run[0])
+    theirs = seconds / size * len(mutants)
+    return {
+        "circuit": circuit.name,
+        "qubits": circuit.num_qubits,
+        "operations": result.record["circuit"]["operations"],
+        "mutants": len(mutants),
+        "qdbench s": round(ours, 3),
+        "GB": round(peak / 1e9, 2),
+        "Aer sample": size,
+        "Aer s": round(theirs, 1),
+        "ratio": round(theirs / ours, 1),
+        "worst gap in tvd": f"{abs(abs(found - usual).sum(axis=1) / 2 - sample['tvd']).max():.0e}",
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", help="circuits without mid-circuit measurement")
+    parser.add_argument(
+        "--depth", type=int, default=1, help="an odd factor for the number of gates"
+    )
+    arguments = parser.parse_args()
+    if arguments.depth % 2 == 0:
+        parser.error("--depth must be odd, so that the outputs stay the same")
+    # A process for each circuit, so that no cache carries over and the peak of memory is its own.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        rows = [pool.submit(measure, file, arguments.depth).result() for file in arguments.files]
+    print(tabulate(rows, "keys", "github", disable_numparse=True))
+    print(f"\nGeometric mean: {statistics.geometric_mean(row['ratio'] for row in rows):,.1f}")

@@ -1,0 +1,1 @@
+"""The functions and results with which users test their own circuits."""

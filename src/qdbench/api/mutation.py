@@ -1,0 +1,176 @@
+"""Mutation analysis of a user's circuit, and its result."""
+
+import functools
+import platform
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Unpack
+
+import pandas as pd
+from qiskit import QuantumCircuit
+
+from qdbench.analysis.findings import Finding
+from qdbench.analysis.judge import Judge
+from qdbench.analysis.mutation import Analysis, Progress
+from qdbench.analysis.options import Options, Run
+from qdbench.analysis.suggest import Suggestion, suggest
+from qdbench.api.progress import progress_bar
+from qdbench.api.saving import KIND, save
+from qdbench.api.testing import Report, suite
+from qdbench.circuits.flatten import SOURCE, listing_of
+from qdbench.defenses.expectations import is_failure
+from qdbench.defenses.fitting import Test
+from qdbench.errors import FailingTests, InputError
+from qdbench.mutants.gates.population import population_of
+from qdbench.mutants.gates.selection import Selection
+from qdbench.report.mutation import Summary, mutation_page
+from qdbench.report.terminal import mutation_text
+from qdbench.schema import FORMAT_VERSION
+
+LIBRARIES = ("qdbench", "qiskit", "qiskit-aer", "numba", "numpy", "scipy", "pandas")
+
+
+class MutationResult:
+    """What `mutate` found. Rates count the distinct mutants that are not equivalent."""
+
+    def __init__(self, analysis: Analysis, findings: list[Finding], inputs: dict[str, Any]) -> None:
+        self._analysis, self._inputs = analysis, inputs
+        #: What each test observed on the circuit itself.
+        self.findings = findings
+        self.counted = len(analysis.counted)
+        self.killed = int(analysis.kills.killed.sum())
+        self.equivalent = len(analysis.equivalent)
+        self.duplicates = len(analysis.population) - self.counted - self.equivalent
+
+    @property
+    def score(self) -> float | None:
+        """`killed` in percent of `counted`. None if no mutant counts."""
+        return 100 * self.killed / self.counted if self.counted else None
+
+    @property
+    def mutants(self) -> pd.DataFrame:
+        return self._analysis.mutants
+
+    @functools.cached_property
+    def verdicts(self) -> pd.DataFrame:
+        return self._analysis.verdicts()
+
+    @property
+    def survivors(self) -> pd.DataFrame:
+        """The rows of `mutants` that count and were not killed."""
+        return self.mutants.iloc[self._analysis.counted[~self._analysis.kills.killed]]
+
+    @functools.cached_property
+    def kill_matrix(self) -> pd.DataFrame:
+        """True where a test kills a counted mutant."""
+        ids = self.mutants["id"].iloc[self._analysis.counted]
+        names = [each.test for each in self.findings]
+        return pd.DataFrame(is_failure(self._analysis.kills.codes), pd.Index(ids), names)
+
+    def circuit(self, mutant_id: str) -> QuantumCircuit:
+        population = self._analysis.population
+        if (row := population.ids.index(mutant_id).as_py()) < 0:
+            raise InputError(f"no mutant {mutant_id!r} in this result")
+        return population.mutant(row).circuit()
+
+    def suggest(self, *, progress: bool | Progress = True) -> Suggestion:
+        """The present tests, with a few new cases that kill the survivors."""
+        with progress_bar("suggesting tests", progress) as advance:
+            return suggest(self._analysis, advance)
+
+    def save(
+        self, folder: str | Path, *, write_mutants: bool = False, progress: bool | Progress = True
+    ) -> None:
+        """Write the two tables, report.html and record.json. They replace an earlier result."""
+        page = mutation_page(self._summary, self.record)
+        tables = {"mutants": self.mutants, "verdicts": self.verdicts}
+        population = self._analysis.population if write_mutants else None
+        with progress_bar("writing", progress) as advance:
+            save(Path(folder), tables, page, self.record, population, advance)
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The inputs, settings and versions behind the result, and what was expected and seen."""
+        return {
+            "format_version": FORMAT_VERSION,
+            "kind": KIND,
+            **self._inputs,
+            **self._summary.counts,
+            "versions": {"python": platform.python_version(), **{n: version(n) for n in LIBRARIES}},
+        }
+
+    @functools.cached_property
+    def _summary(self) -> Summary:
+        counts = {"mutants": len(self.mutants)}
+        names = ("duplicates", "equivalent", "counted", "killed", "score")
+        counts |= {name: getattr(self, name) for name in names}
+        return Summary(self._inputs, counts, self.mutants, self.kill_matrix, self.findings)
+
+    def describe(self, rows: int = 10) -> str:
+        """The text that the command prints, with at most `rows` mutants in each list."""
+        return mutation_text(self._summary, rows)
+
+    __repr__ = describe
+
+
+def mutate(
+    circuit: QuantumCircuit,
+    tests: Test | Iterable[Test] = (),
+    *,
+    oracles: Sequence[str] = (),
+    input_qubits: Sequence[int | str] = (),
+    selection: Selection | None = None,
+    progress: bool | Progress = True,
+    **options: Unpack[Options],
+) -> MutationResult:
+    """Find which mutants of `circuit` the `tests` and `oracles` kill.
+
+    The oracles take `circuit` as their reference, from all zeros or from every value of
+    `input_qubits`. With neither tests nor oracles, or with `input_qubits`, the default is `output`.
+    `progress` may be a function, which is given the share that is done.
+    """
+    run, listing, selection = Run(**options), listing_of(circuit), selection or Selection()
+    tests = list(tests) if isinstance(tests, Iterable) and not isinstance(tests, str) else tests
+    oracles = [oracles] if isinstance(oracles, str) else list(oracles)
+    if not oracles and (tests == [] or len(input_qubits)):
+        oracles = ["output"]
+    probes = suite(listing, tests, oracles, input_qubits)
+    if not probes:
+        raise InputError("none of the relations that the metamorphic oracle tries holds here")
+    judge = Judge(probes, run)
+    population = population_of(listing, selection, run.seed)
+    # From the probabilities, so that chance neither stops a sound suite nor lets a wrong one pass.
+    predicted = Report(Judge(probes, replace(run, backend="exact", shots=None)).findings(listing))
+    if not predicted:
+        raise FailingTests(predicted)
+    findings = judge.findings(listing) if run.shots else predicted.findings
+    inputs = {
+        "circuit": {
+            "name": listing.name,
+            "source": circuit.metadata.get(SOURCE),
+            "digest": listing.digest,
+            "qubits": listing.width,
+            "operations": len(listing.ops),
+        },
+        "selection": selection.as_dict(),
+        "oracles": oracles,
+        **asdict(run),
+        "tests": list(map(_recorded, probes, predicted.findings, findings)),
+    }
+    with progress_bar("testing mutants", progress) as advance:
+        return MutationResult(Analysis(population, judge, advance), findings, inputs)
+
+
+def _recorded(probe: object, predicted: Finding, observed: Finding) -> dict[str, Any]:
+    setting = getattr(probe, "setting", None)
+    return {
+        "name": observed.test,
+        **(setting._asdict() if setting else {}),
+        "expected": observed.expected,
+        "predicted": predicted.outcomes or predicted.observed,
+        "observed": observed.outcomes or observed.observed,
+        "verdict": observed.verdict,
+        "shots": observed.shots,
+    }

@@ -1,0 +1,168 @@
+"""Run a circuit, check it against a reference, or put tests to it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Unpack
+
+import numpy as np
+from qiskit import QuantumCircuit
+
+from qdbench.analysis.divergence import Divergence, divergence
+from qdbench.analysis.findings import Finding, finding
+from qdbench.analysis.judge import Judge
+from qdbench.analysis.options import Options, Run
+from qdbench.circuits.blocks import block_of
+from qdbench.circuits.flatten import listing_of, require_runnable
+from qdbench.circuits.listing import Listing
+from qdbench.circuits.settings import Setting
+from qdbench.defenses.expectations import Code
+from qdbench.defenses.fitting import Test, fitted, uniquely_named
+from qdbench.defenses.oracles import all_inputs, oracle_probes
+from qdbench.defenses.probes import OutcomeProbe, Probe
+from qdbench.errors import InputError, LimitError
+from qdbench.executors import executor_named
+from qdbench.executors.exact import drawn
+from qdbench.report.terminal import findings_text
+from qdbench.simulate.exact import Distribution, Simulator
+from qdbench.simulate.replay import distribution
+from qdbench.stats import derive_seed
+
+MAX_OUTCOMES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Output:
+    #: Exact, or with shots their shares. Bit 0 is rightmost.
+    probabilities: dict[str, float]
+    counts: dict[str, int] | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """It is true if every test passed, so `assert qdbench.test(...)` works."""
+
+    findings: list[Finding]
+    #: After a failed `check`: where the circuits part.
+    divergence: Divergence | None = None
+
+    @property
+    def verdict(self) -> str:
+        """`passed`, `failed`, or `inconclusive` if no test failed and some could not decide."""
+        verdicts = {each.verdict for each in self.findings}
+        if verdicts & {"failed", "error"}:
+            return "failed"
+        return "passed" if verdicts == {"passed"} else "inconclusive"
+
+    def __bool__(self) -> bool:
+        return self.verdict == "passed"
+
+    def __repr__(self) -> str:
+        return findings_text(self.findings, self.divergence)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"verdict": self.verdict, "passed": bool(self), **asdict(self)}
+
+
+def probabilities(circuit: QuantumCircuit) -> dict[str, float]:
+    """The exact probability of each possible string of classical bits, bit 0 rightmost.
+
+    If nothing is measured, the strings are of all qubits.
+    """
+    require_runnable(circuit)
+    if circuit.num_clbits and any(map(block_of, circuit.data)):
+        # Repeated blocks stay whole here, so they may be far longer than a listing can be.
+        return _as_text(Simulator().distribution(circuit), circuit.num_clbits)
+    return run(circuit).probabilities
+
+
+def run(circuit: QuantumCircuit, **options: Unpack[Options]) -> Output:
+    """The outcomes from all zeros."""
+    how, listing = Run(**options), listing_of(circuit)
+    start, seed = Setting("0" * listing.width), derive_seed(how.seed, "run")
+    if not how.shots:
+        return Output(_as_text(distribution(listing, start), listing.bits))
+    if how.exact:
+        shots = drawn(distribution(listing, start), how.shots, seed)
+    else:
+        shots = executor_named(how.backend).sample(start.circuit(listing, 0), how.shots, seed)
+    shares = _as_text(Distribution.of_shots(shots), listing.bits)
+    return Output(shares, {bits: round(share * how.shots) for bits, share in shares.items()})
+
+
+def test(
+    circuit: QuantumCircuit, tests: Test | Iterable[Test], **options: Unpack[Options]
+) -> Report:
+    """Put cases, specifications, relations or functions to `circuit`."""
+    how, listing = Run(**options), listing_of(circuit)
+    probes = suite(listing, tests)
+    if not probes:
+        raise InputError("there are no tests to run")
+    return Report(Judge(probes, how).findings(listing))
+
+
+# pytest would collect it from any test file that imports it.
+test.__test__ = False  # type: ignore[attr-defined]
+
+
+def check(
+    circuit: QuantumCircuit,
+    reference: QuantumCircuit,
+    *,
+    oracle: str | None = None,
+    input_qubits: Sequence[int | str] = (),
+    **options: Unpack[Options],
+) -> Report:
+    """Does `circuit` behave as `reference`?
+
+    The default oracle is `unitary`, or with shots `output`. It runs from all zeros, or from every
+    value of `input_qubits`.
+    """
+    how, listing, correct = Run(**options), listing_of(circuit), listing_of(reference)
+    if listing.width != correct.width:
+        raise InputError(
+            f"the circuits have different widths: {listing.name} has {listing.width} qubits, "
+            f"and {correct.name} has {correct.width}"
+        )
+    oracle = oracle or ("output" if how.shots else "unitary")
+    probes = suite(correct, (), [oracle], input_qubits)
+    if not probes:
+        observed = "none of the relations that are tried holds for the reference"
+        return Report([finding(oracle, Code.NOT_APPLICABLE, "a relation", observed)])
+    if isinstance(probes[0], OutcomeProbe) and listing.bits != correct.bits:
+        lengths = (f"outcomes of {each.bits} bits" for each in (correct, listing))
+        report = Report([finding(oracle, Code.WRONG_OUTPUT, *lengths)])
+    else:
+        report = Report(Judge(probes, how).findings(listing))
+    if report.verdict == "failed":
+        return Report(report.findings, divergence(listing, correct))
+    return report
+
+
+def suite(
+    listing: Listing,
+    tests: Test | Iterable[Test],
+    oracles: Sequence[str] = (),
+    input_qubits: Sequence[int | str] = (),
+) -> list[Probe]:
+    """`tests` fitted to `listing`, then those that the oracles derive from it."""
+    if isinstance(tests, str | bytes):
+        raise InputError(f"tests cannot be the text {tests!r}: read a file with load_tests")
+    probes = [fitted(each, listing) for each in (tests if isinstance(tests, Iterable) else [tests])]
+    inputs = all_inputs(listing, input_qubits)
+    for name in dict.fromkeys(oracles):
+        probes += oracle_probes(name, listing, inputs)
+    return uniquely_named(probes)
+
+
+def _as_text(found: Distribution, bits: int) -> dict[str, float]:
+    if len(found.outcomes) > MAX_OUTCOMES:
+        raise LimitError(
+            f"the circuit has {len(found.outcomes):,} outcomes, and at most {MAX_OUTCOMES:,} "
+            "are listed: draw shots, or measure fewer qubits"
+        )
+    # The last digits of a simulation are rounding error.
+    scales = 10 ** (13 - np.floor(np.log10(found.probabilities)).clip(min=-9))
+    weights = np.rint(found.probabilities * scales) / scales
+    return dict(
+        zip((f"{each:0{bits}b}" for each in found.outcomes.tolist()), weights.tolist(), strict=True)
+    )

@@ -1,0 +1,59 @@
+"""`qdbench run`, `check` and `test`."""
+
+import argparse
+import json
+from dataclasses import asdict
+from typing import Any
+
+from qdbench.api import testing
+from qdbench.cli import common
+from qdbench.defenses.casefile import load_tests
+from qdbench.defenses.oracles import ORACLES
+from qdbench.loading import load_circuit
+
+EXIT_CODES = {"passed": 0, "failed": common.FINDING, "inconclusive": common.NO_VERDICT}
+
+
+def register(commands: Any) -> None:
+    common.circuit_command(commands, "run", "print a circuit's outcomes", run_circuit)
+    check = common.circuit_command(
+        commands, "check", "compare a circuit with a reference, and find where they part", run_check
+    )
+    check.add_argument("--against", required=True, metavar="REF", help="the correct circuit")
+    check.add_argument("--oracle", choices=ORACLES, help="default: unitary, or with shots output")
+    common.add_all_inputs(check)
+    test = common.circuit_command(commands, "test", "run test cases on a circuit", run_test)
+    test.add_argument("--tests", required=True, action="append", metavar="CASES", help="a CSV file")
+
+
+def run_circuit(arguments: argparse.Namespace) -> int:
+    output = testing.run(load_circuit(arguments.file), **common.options(arguments))
+    if arguments.json:
+        print(json.dumps({key: value for key, value in asdict(output).items() if value}))
+    else:
+        counts = {bits: f"  {count}" for bits, count in (output.counts or {}).items()}
+        shares = output.probabilities.items()
+        print("\n".join(f"{bits}  {share:.10g}{counts.get(bits, '')}" for bits, share in shares))
+    return 0
+
+
+def run_check(arguments: argparse.Namespace) -> int:
+    report = testing.check(
+        load_circuit(arguments.file),
+        load_circuit(arguments.against),
+        oracle=arguments.oracle,
+        input_qubits=arguments.all_inputs,
+        **common.options(arguments),
+    )
+    return show(report, arguments)
+
+
+def run_test(arguments: argparse.Namespace) -> int:
+    circuit = load_circuit(arguments.file)
+    tests = [test for path in arguments.tests for test in load_tests(path)]
+    return show(testing.test(circuit, tests, **common.options(arguments)), arguments)
+
+
+def show(report: testing.Report, arguments: argparse.Namespace) -> int:
+    print(json.dumps(report.as_dict()) if arguments.json else report)
+    return EXIT_CODES[report.verdict]

@@ -1,0 +1,109 @@
+"""The views of a mutation result, and its report."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from qdbench.analysis.findings import Finding
+from qdbench.analysis.mutation import REASONS
+from qdbench.report.pages import render
+
+PAGE_ROWS = 1000
+PAGE_TESTS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    inputs: Mapping[str, Any]
+    counts: Mapping[str, Any]
+    mutants: pd.DataFrame
+    kill_matrix: pd.DataFrame
+    findings: Sequence[Finding]
+
+    @property
+    def headline(self) -> str:
+        counts = self.counts
+        if not counts["counted"]:
+            return "No score: every mutant is equivalent"
+        killed = f"{counts['killed']:,} of {counts['counted']:,}"
+        return (
+            f"Score {score_text(counts['score'])}: {killed} distinct non-equivalent mutants killed"
+        )
+
+    @property
+    def left_out(self) -> str:
+        return (
+            "Of {mutants:,} mutants, {equivalent:,} equivalent ones and {duplicates:,} duplicates "
+            "stay out of the score."
+        ).format_map(self.counts)
+
+    @property
+    def conditions(self) -> str:
+        if not self.inputs["shots"]:
+            return "Decided from exact probabilities."
+        text = "{shots:,} shots for each mutant on {backend}, alpha {alpha:g}, seed {seed}."
+        return text.format_map(self.inputs)
+
+    @functools.cached_property
+    def _distinct(self) -> pd.DataFrame:
+        return self.mutants[self.mutants["duplicate_of"].isna()]
+
+    @functools.cached_property
+    def _counted(self) -> pd.DataFrame:
+        return self._distinct[self._distinct["effect"] != "equivalent"]
+
+    def by_test(self) -> pd.DataFrame:
+        kills = self.kill_matrix.to_numpy()
+        return pd.DataFrame(
+            {
+                "no.": range(1, len(self.findings) + 1),
+                "test": [each.test for each in self.findings],
+                "kills": kills.sum(axis=0),
+                "alone": kills[kills.sum(axis=1) == 1].sum(axis=0),
+                "expected": [each.expected for each in self.findings],
+                "observed": [each.observed for each in self.findings],
+            }
+        )
+
+    def by_operator(self) -> pd.DataFrame:
+        table = self._counted.groupby("operator")["killed"].agg(counted="size", killed="sum")
+        scores = (100 * table["killed"] / table["counted"]).map(score_text)
+        return table.assign(score=scores).reset_index()
+
+    def by_reason(self) -> pd.DataFrame:
+        counts = self._distinct["reason"].value_counts()
+        rows = [
+            (name, counts[name], meaning) for name, meaning in REASONS.items() if name in counts
+        ]
+        return pd.DataFrame(rows, columns=["why it lived", "mutants", "meaning"])
+
+    def living(self, most: int) -> tuple[pd.DataFrame, int]:
+        """The first mutants that were not killed, the largest effects first; and how many are."""
+        alive = self._distinct[self._distinct["reason"].notna()]
+        ranked = alive.assign(harmless=alive["effect"] == "equivalent", small=-alive["tvd"])
+        shown = ranked.sort_values(["harmless", "small", "fidelity"], kind="stable").head(most)
+        needs = shown["shots_needed"].map(lambda n: "" if pd.isna(n) else f": needs {n:,.0f}")
+        table = shown[["id", "line", "edit", "tvd", "fidelity"]].assign(
+            **{"why it lived": shown["reason"] + needs.astype("string")}
+        )
+        return table.astype({"line": "string"}).fillna({"line": ""}), len(alive)
+
+    def matrix(self, most: int, tests: int) -> pd.DataFrame:
+        """The first rows and columns of the kill matrix, with the tests by their numbers."""
+        kills = self.kill_matrix.iloc[:most, :tests].to_numpy()
+        marks = {str(k): ["x" if kill else "." for kill in own] for k, own in enumerate(kills.T, 1)}
+        return self._counted[["id", "edit"]].head(most).assign(**marks)
+
+
+def score_text(score: float) -> str:
+    """Only all and none are shown as 100% and 0%."""
+    return f"{score if score in (0, 100) else min(99.9, max(0.1, score)):.1f}%"
+
+
+def mutation_page(summary: Summary, record: Mapping[str, Any]) -> str:
+    return render(
+        "mutation.html.jinja", summary=summary, record=record, most=PAGE_ROWS, tests=PAGE_TESTS
+    )
