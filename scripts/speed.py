@@ -2,7 +2,8 @@
 
 Every add, remove and replace mutant is taken, from the loaded circuit to the finished table. Aer
 gets a seeded sample of them as one batch, and its time is scaled to all. Building Aer's circuits
-is not counted, and it is given the better of its two ways to use the cores.
+is not counted, and it gets the best of four settings: with or without gate fusion, and with the
+cores shared among circuits or within each.
 """
 
 import argparse
@@ -24,15 +25,19 @@ import qdbench
 from qdbench.executors.aer import for_aer
 
 SELECTION = qdbench.Selection(operators=["add", "remove", "replace"])
-AER_SECONDS = 2.0
+AER_SECONDS = 1.5
 
 
 def loaded(source: str, depth: int) -> QuantumCircuit:
-    """With `depth` above 1, the circuit is followed by its inverse and itself, again and again."""
+    """For each factor of `depth` beyond 1, half of the circuit is first run and undone."""
     circuit = qdbench.load_circuit(source)
     body = circuit.remove_final_measurements(inplace=False)
-    for half in range(1, depth):
-        circuit.compose(body.inverse() if half % 2 else body, front=True, inplace=True)
+    halves = np.array_split(np.arange(len(body.data)), 2)
+    for repeat in range(depth - 1):
+        half = QuantumCircuit.from_instructions(
+            [body.data[k] for k in halves[repeat % 2]], qubits=body.qubits
+        )
+        circuit.compose(half.compose(half.inverse()), front=True, inplace=True)
     return circuit
 
 
@@ -45,8 +50,12 @@ def warm_up() -> None:
         len(qdbench.mutate(circuit, selection=SELECTION, progress=False).mutants)
 
 
-def aer_seconds(circuits: list[QuantumCircuit], parallel_experiments: int) -> tuple[float, Any]:
-    simulator = AerSimulator(method="statevector", max_parallel_experiments=parallel_experiments)
+def aer_seconds(
+    circuits: list[QuantumCircuit], ways: int, fusion: bool = True
+) -> tuple[float, Any]:
+    simulator = AerSimulator(
+        method="statevector", max_parallel_experiments=ways, fusion_enable=fusion
+    )
     start = time.perf_counter()
     result = simulator.run(circuits, shots=1).result()
     found = [result.data(index)["probabilities"] for index in range(len(circuits))]
@@ -76,7 +85,8 @@ def measure(source: str, depth: int) -> dict[str, Any]:
     size = int(np.clip(AER_SECONDS / once, 4, min(400, len(mutants))))
     sample = mutants.sample(size, random_state=1)
     batch = [for_probabilities(result.circuit(each)) for each in sample["id"]]
-    seconds, found = min((aer_seconds(batch, ways) for ways in (0, 1)), key=lambda run: run[0])
+    runs = (aer_seconds(batch, ways, fusion) for ways in (0, 1) for fusion in (True, False))
+    seconds, found = min(runs, key=lambda run: run[0])
     theirs = seconds / size * len(mutants)
     return {
         "circuit": circuit.name,
@@ -95,12 +105,8 @@ def measure(source: str, depth: int) -> dict[str, Any]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", help="circuits without mid-circuit measurement")
-    parser.add_argument(
-        "--depth", type=int, default=1, help="an odd factor for the number of gates"
-    )
+    parser.add_argument("--depth", type=int, default=1, help="a factor for the number of gates")
     arguments = parser.parse_args()
-    if arguments.depth % 2 == 0:
-        parser.error("--depth must be odd, so that the outputs stay the same")
     # A process for each circuit, so that no cache carries over and the peak of memory is its own.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         rows = [pool.submit(measure, file, arguments.depth).result() for file in arguments.files]

@@ -9,7 +9,7 @@ from typing import TypeAlias, Unpack
 
 import numpy as np
 from qiskit import QuantumCircuit
-from qiskit.circuit import Qubit
+from qiskit.circuit import QuantumRegister, Qubit
 
 from qdbench.analysis.judge import Judge
 from qdbench.analysis.options import Options, Run
@@ -75,7 +75,7 @@ def _wires(circuit: QuantumCircuit, qubits: Targets) -> list[int]:
     require_runnable(circuit)
     known: dict[object, int] = {qubit: k for k, qubit in enumerate(circuit.qubits)}
     known |= {k: k % circuit.num_qubits for k in range(-circuit.num_qubits, circuit.num_qubits)}
-    given = list(qubits) if isinstance(qubits, Iterable) else [qubits]
+    given = list(qubits) if isinstance(qubits, Iterable | QuantumRegister) else [qubits]
     for qubit in given:
         if qubit not in known:
             raise InputError(f"the circuit has no qubit {qubit!r}")

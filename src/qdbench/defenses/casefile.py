@@ -151,8 +151,8 @@ def as_csv(tests: Sequence[Case | Specification]) -> str:
             rows.append(shared | {"expected": test.expected, "min": low, "max": high})
             continue
         for bits, weight in test.probabilities.items():
-            text = np.format_float_positional(100 * weight, DECIMALS, trim="-")
-            rows.append(shared | {"expected": bits, "probability": text})
+            share = np.format_float_positional(100 * weight, DECIMALS, trim="-")
+            rows.append(shared | {"expected": bits, "probability": share})
     used = [name for name in COLUMNS if name in COLUMNS[:4] or any(row.get(name) for row in rows)]
     text = io.StringIO()
     writer = csv.DictWriter(text, used, extrasaction="ignore", lineterminator="\n")

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from qiskit import QuantumCircuit, transpile
 
+from qdbench.circuits.ops import STANDARD_GATES
 from qdbench.circuits.readout import gather, last_register
 from qdbench.circuits.unroll import unrolled
 from qdbench.stats import Integers
-
-PORTABLE_GATES = ["u", "cx", "measure", "reset", "if_else"]
 
 
 class AerExecutor:
@@ -31,9 +30,8 @@ def for_aer(flat: QuantumCircuit) -> QuantumCircuit:
     if set(flat.count_ops()) <= _simulator()[1]:
         return flat
     # Any optimisation could remove the very bug that is being measured.
-    return transpile(
-        flat, basis_gates=PORTABLE_GATES, optimization_level=0, qubits_initially_zero=False
-    )
+    known = sorted(_simulator()[1] & {*STANDARD_GATES, "measure", "reset", "if_else"})
+    return transpile(flat, basis_gates=known, optimization_level=0, qubits_initially_zero=False)
 
 
 def run_on_aer(circuit: QuantumCircuit, **options: int) -> dict[str, Any]:

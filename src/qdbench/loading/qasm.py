@@ -25,6 +25,7 @@ def from_qasm(text: str, folder: Path | None = None) -> QuantumCircuit:
     version = re.match(r"\s*OPENQASM\s+(\d+)", code)
     if version[1] == "3" if version else re.search(r"stdgates\.inc|\bqubit\b|\$\d", code):
         _require_width(code)
+        _require_length(code)
         return _from_qasm3(text)
     return _from_qasm2(code, folder)
 
@@ -52,11 +53,30 @@ def _require_width(code: str) -> None:
     require_width(qubits + physical, total(r"\b(?:creg\s+\w+|bit)\s*\[\s*(\d+)\s*\]"))
 
 
+def _require_length(code: str) -> None:
+    """A few nested gates can stand for more operations than could ever be written out."""
+    sizes: dict[str, int] = {}
+
+    def size(statements: str) -> int:
+        calls = (re.findall(r"\w+", each) for each in statements.split(";")[:-1])
+        return sum(max([1, *(sizes.get(word, 1) for word in words)]) for words in calls)
+
+    def defined(gate: re.Match[str]) -> str:
+        sizes[gate[1]] = min(size(gate[2]), 2 * MAX_OPERATIONS + 1)
+        return ""
+
+    # Barriers and declarations are counted too, so this is only a first, generous look.
+    if (
+        size(re.sub(r"\bgate\s+(\w+)[^{};]{0,2000}\{([^{}]*)\}", defined, code))
+        > 2 * MAX_OPERATIONS
+    ):
+        raise LimitError(f"written out, the circuit has more than {MAX_OPERATIONS:,} operations")
+
+
 def _from_qasm2(code: str, folder: Path | None) -> QuantumCircuit:
-    everything = "\n".join([code, *_included(code, folder, set())])
+    everything = "\n".join([*_included(code, folder, set()), code])
     _require_width(everything)
-    if everything.count(";") > 2 * MAX_OPERATIONS:
-        raise LimitError(f"the file has more than {MAX_OPERATIONS:,} operations")
+    _require_length(everything)
     # Qiskit's extra gates would silently take the place of the file's own.
     own = set(re.findall(r"\b(?:gate|qreg|creg)\s+(\w+)", everything))
     extras = [each for each in qasm2.LEGACY_CUSTOM_INSTRUCTIONS if each.name not in own]
@@ -99,7 +119,7 @@ def _included(code: str, folder: Path | None, seen: set[Path]) -> Iterator[str]:
         if path.is_file():
             seen.add(path)
             inner = _without_comments(read_text(path))
-            yield from (inner, *_included(inner, folder, seen))
+            yield from (*_included(inner, folder, seen), inner)
 
 
 def _marked(code: str) -> Iterator[str]:
