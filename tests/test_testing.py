@@ -124,7 +124,9 @@ def test_miswired_measurements_are_named():
     assert qdbench.check(crossed, straight).divergence.circuit.operation == "measure q[1] -> c[0]"
 
 
-@pytest.mark.parametrize("options", [{}, {"shots": 500}, {"backend": "aer"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"shots": 500, "alpha": 1e-4}, {"backend": "aer", "alpha": 1e-4}]
+)
 def test_assertions(options):
     mixture = built("h 0; cx 0 1; cx 0 2", 3)
     passing = [

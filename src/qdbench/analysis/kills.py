@@ -26,9 +26,13 @@ SWEPT = OutcomeProbe | OverlapProbe | StateProbe
 
 
 class Kills:
-    """The verdicts on the non-equivalent mutants `rows`, and their effects on the inputs run."""
+    """The verdicts on the non-equivalent mutants `rows`, and their effects on the inputs run.
 
-    def __init__(self, effects: Effects, rows: Integers, judge: Judge) -> None:
+    A whole distribution costs far more than the few outcomes that a case names. So the effects of
+    all mutants are found only for the `labelled` inputs, and for the others only the survivors'.
+    """
+
+    def __init__(self, effects: Effects, rows: Integers, judge: Judge, label: bool = True) -> None:
         self.effects, self.rows, self.judge = effects, rows, judge
         probes = judge.probes
         if len(rows) * len(probes) > MAX_VERDICTS:
@@ -37,15 +41,21 @@ class Kills:
                 f"{MAX_VERDICTS:,} verdicts: select fewer mutants"
             )
         self.codes = np.zeros((len(rows), len(probes)), dtype=np.uint8)
-        #: The worst over the inputs, with the circuit's own measurements.
+        #: The worst over the labelled inputs, with the circuit's own measurements.
         self.tvd, self.fidelity = np.zeros(len(rows)), np.ones(len(rows))
-        #: The worst distance in the bases that the tests measure.
-        self.measured_tvd = np.zeros(len(rows))
+        #: Whether the outcomes differ as some test measures them; whether anything does there.
+        self.shows, self.differs = np.zeros((2, len(rows)), dtype=bool)
         #: The total shots with which some test would kill the mutant; infinite if none would.
         self.shots_needed = np.full(len(rows), np.inf)
         self.seeds = np.zeros(self.codes.shape if judge.shots else (0, 0), dtype=np.int64)
         self._ids = effects.population.ids.take(rows)
-        self._tested = {probe.setting for probe in probes if isinstance(probe, SWEPT)}
+        self.tested = {probe.setting for probe in probes if isinstance(probe, SWEPT)}
+        own = {Setting(each.input) for each in self.tested} or {
+            Setting("0" * effects.listing.width)
+        }
+        plain = {each for each in own & self.tested if each.input.isdigit()}
+        self.labelled = (plain or own) if label else set()
+        self._for_survivors = sorted((own | self.tested) - self.labelled) if label else []
         self._sweeps = self._plan()
         self._one_by_one = [
             index
@@ -60,26 +70,16 @@ class Kills:
     @property
     def passes(self) -> int:
         """How many times `find` goes through the mutants."""
-        return len(self._sweeps) + len(self._one_by_one)
-
-    @property
-    def knows_inputs(self) -> bool:
-        return bool(self._tested)
-
-    def _whole(self, setting: Setting) -> int:
-        listing = self.effects.listing
-        return (1 << (self.effects.recorded + listing.width if setting.basis else listing.bits)) - 1
+        return len(self._sweeps) + len(self._one_by_one) + len(self._for_survivors)
 
     def _plan(self) -> dict[tuple[Setting, int], list[int]]:
-        sweeps: dict[tuple[Setting, int], list[int]] = defaultdict(list)
+        whole = self.effects.whole_mask
+        sweeps = defaultdict(list, {(each, whole(each)): list[int]() for each in self.labelled})
         for index, probe in enumerate(self.judge.probes):
-            if isinstance(probe, SWEPT):
-                whole = self._whole(probe.setting)
-                mask = probe.expectation.mask if isinstance(probe, OutcomeProbe) else whole
-                sweeps[probe.setting, mask].append(index)
-        settings = [setting for setting, _ in sweeps] or [Setting("0" * self.effects.listing.width)]
-        for setting in (*settings, *(Setting(each.input) for each in settings)):
-            sweeps.setdefault((setting, self._whole(setting)), [])
+            if isinstance(probe, OutcomeProbe):
+                sweeps[probe.setting, probe.expectation.mask].append(index)
+            elif isinstance(probe, SWEPT):
+                sweeps[probe.setting, whole(probe.setting)].append(index)
         # The correct state of a setting is kept only until the next one is asked for.
         return dict(sorted(sweeps.items()))
 
@@ -92,17 +92,31 @@ class Kills:
             elif judge.shots and isinstance(probe, MeasuredProbe):
                 self.seeds[:, index] = [judge.seed(each, probe) for each in self._ids.to_pylist()]
         for (setting, mask), members in self._sweeps.items():
-            self._sweep(setting, mask, members, advance)
+            label = setting in self.labelled and mask == self.effects.whole_mask(setting)
+            self._sweep(self.rows, setting, mask, members, label, advance)
         probes = [judge.probes[index] for index in self._one_by_one]
         for at, row in enumerate(self.rows.tolist() if probes else ()):
             rulings = judge.rulings(self.effects.population.mutant(row), str(self._ids[at]), probes)
             self.codes[at, self._one_by_one] = [code for code, _ in rulings]
             advance(len(probes))
+        alive = ~self.killed
+        for setting in self._for_survivors:
+            unexplained = self.rows[alive & ~self.shows]
+            self._sweep(unexplained, setting, self.effects.whole_mask(setting), [], True, advance)
+            advance(len(self.rows) - len(unexplained))
         return self
 
     def _sweep(
-        self, setting: Setting, mask: int, members: Sequence[int], advance: Callable[[int], None]
+        self,
+        rows: Integers,
+        setting: Setting,
+        mask: int,
+        members: Sequence[int],
+        note_effects: bool,
+        advance: Callable[[int], None],
     ) -> None:
+        if not len(rows):
+            return
         probes = {index: self.judge.probes[index] for index in members}
         named = {
             k: each.expectation.values
@@ -110,17 +124,15 @@ class Kills:
             if isinstance(each, OutcomeProbe)
         }
         reference = self.effects.reference(setting, mask)
-        whole = mask == self._whole(setting)
-        values = np.unique(
-            np.concatenate([*named.values(), reference.outcomes[: None if whole else 0]])
-        )
+        possible = [reference.outcomes] if note_effects or not named else []
+        values = np.unique(np.concatenate([*named.values(), *possible]))
         usual = reference.at(values)
         columns = {
             k: np.searchsorted(values, own) for k, own in named.items() if len(own) < len(values)
         }
-        for batch in self.effects.outcomes(self.rows, setting, mask, values):
+        for batch in self.effects.outcomes(rows, setting, mask, values):
             at = np.searchsorted(self.rows, batch.rows)
-            if whole:
+            if note_effects:
                 self._note_effects(at, setting, batch, usual)
             for index, probe in probes.items():
                 if isinstance(probe, StateProbe):
@@ -134,11 +146,12 @@ class Kills:
 
     def _note_effects(self, at: Integers, setting: Setting, batch: Outcomes, usual: Floats) -> None:
         distances = outside(batch.shares, usual, usual)[1]
-        if not setting.basis:
+        if setting in self.labelled:
             self.tvd[at] = np.maximum(self.tvd[at], distances)
             self.fidelity[at] = np.minimum(self.fidelity[at], batch.fidelities)
-        if setting in self._tested:
-            self.measured_tvd[at] = np.maximum(self.measured_tvd[at], distances)
+        self.differs[at] |= (distances > TOLERANCE) | (batch.fidelities < 1 - TOLERANCE)
+        if setting in self.tested:
+            self.shows[at] |= distances > TOLERANCE
 
     def _decide(self, at: Integers, index: int, probe: MeasuredProbe, shares: Floats) -> None:
         judge, expectation = self.judge, probe.expectation

@@ -81,8 +81,8 @@ class Analysis:
         conditions = [
             np.isfinite(kills.shots_needed),
             np.isin(kills.codes, (Code.ERROR, Code.INCONCLUSIVE)).any(axis=1),
-            (kills.measured_tvd > TOLERANCE) | (not kills.knows_inputs),
-            (kills.tvd > TOLERANCE) | (kills.fidelity < 1 - TOLERANCE),
+            kills.shows | (not kills.tested),
+            kills.differs,
         ]
         return np.select(conditions, range(len(conditions)), len(conditions))
 

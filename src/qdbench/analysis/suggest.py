@@ -23,6 +23,8 @@ from qdbench.stats import Floats, Integers, derive_seed
 
 OUTCOMES_PER_SETTING = 8
 SETTINGS_PER_ROUND = 6
+# In amplitudes, as `Effects.cost` counts them: a few seconds.
+DEAREST_DETOUR = 4e9
 # The search ends after this many rounds in a row without a kill.
 PATIENCE = 25
 # A present test is left out if the file would get more rows than this; it must stay readable.
@@ -73,7 +75,7 @@ def suggest(analysis: Analysis, progress: Progress) -> Suggestion:
         probes = uniquely_named(fitted(test, effects.listing) for test in tests)
         shots = run.shots and max(run.shots, len(probes))
         suite = Judge(probes, replace(run, shots=shots))
-        return Kills(effects, analysis.counted, suite).find(lambda steps: None)
+        return Kills(effects, analysis.counted, suite, label=False).find(lambda steps: None)
 
     search, added = _Search(effects, run.seed, progress), list[Case]()
     # What counts is what the tests kill once they are read back from a file.
@@ -117,13 +119,14 @@ class _Search:
         self._effects, self._progress = effects, progress
         self._random = np.random.default_rng(derive_seed(seed, "suggest"))
         self._settings = self._proposals()
-        self.alive: Integers = np.empty(0, dtype=np.int64)
+        self._first = self.alive = np.empty(0, dtype=np.int64)
 
     def cover(
         self, rows: Integers, shots: int | None = None, alpha: float = 0, tests: int = 0
     ) -> list[Case]:
         """With `shots`, only cases that kill surely, when they share those with `tests` others."""
-        self.alive, cases, fruitless = rows, list[Case](), 0
+        self._first = self.alive = rows
+        cases, fruitless = list[Case](), 0
         pool: list[tuple[_Candidate, np.ndarray]] = []
         while len(self.alive) and fruitless < (PATIENCE // 8 if shots else PATIENCE):
             # Leave room for the cases that are still to come.
@@ -176,17 +179,27 @@ class _Search:
 
     def _tried(self, fruitless: int) -> list[_Candidate]:
         effects, setting = self._effects, next(self._settings)
-        bits = self._bits(setting)
+        bits = effects.bits(setting)
         mask = (1 << bits) - 1
         # A single outcome of many is too rare to show much, where a few bits of it may.
-        if self._random.random() < (0.5 if fruitless else 0.2):
+        if self._random.random() < (0.5 if fruitless else 0.25):
             chosen = self._random.permutation(bits)[: self._random.integers(1, 4)]
-            mask = sum(1 << bit for bit in chosen.tolist())
+            few = sum(1 << bit for bit in chosen.tolist())
+            if effects.cost(self.alive, setting, few, np.array([0, few])) < DEAREST_DETOUR:
+                mask = few
         reference = effects.reference(setting, mask)
+        # Whoever runs the suite later would pay for the whole distribution of such a setting.
+        if setting.input.isdigit() and not setting.basis and not fruitless:
+            whole = effects.reference(setting).outcomes
+            if effects.cost(self._first, setting, (1 << bits) - 1, whole) > DEAREST_DETOUR:
+                return []
         weights = reference.probabilities
         # Likely outcomes, in a seeded order among equals.
         order = np.lexsort((self._random.random(len(weights)), -weights.round(9)))
         values = np.sort(reference.outcomes[order[:OUTCOMES_PER_SETTING]])
+        # With qubits left unmeasured, each outcome is many basis states.
+        if effects.cost(self.alive, setting, mask, values) > DEAREST_DETOUR:
+            values = np.sort(reference.outcomes[order[:2]])
         shares = np.empty((len(values), len(self.alive)))
         for batch in effects.outcomes(self.alive, setting, mask, values):
             shares[:, np.searchsorted(self.alive, batch.rows)] = batch.shares.T
@@ -196,10 +209,6 @@ class _Search:
                 values.tolist(), reference.at(values).tolist(), shares, strict=True
             )
         ]
-
-    def _bits(self, setting: Setting) -> int:
-        listing = self._effects.listing
-        return self._effects.recorded + listing.width if setting.basis else listing.bits
 
     def _case(self, best: _Candidate, victims: Integers, tight: bool) -> Case:
         """The range has the fewest digits that leave every victim outside it."""
@@ -211,7 +220,7 @@ class _Search:
             if span.exactly(shares[:, np.newaxis]).all():
                 break
         start, basis = best.setting
-        expected = pattern(best.value, best.mask, self._bits(best.setting))
+        expected = pattern(best.value, best.mask, self._effects.bits(best.setting))
         return Case(start, expected, low / 10 ** (digits - 2), high / 10 ** (digits - 2), basis)
 
 

@@ -160,7 +160,9 @@ def mutate(
         "tests": list(map(_recorded, probes, predicted.findings, findings)),
     }
     with progress_bar("testing mutants", progress) as advance:
-        return MutationResult(Analysis(population, judge, advance), findings, inputs)
+        analysis = Analysis(population, judge, advance)
+    inputs["effects_measured_from"] = sorted(each.input for each in analysis.kills.labelled)
+    return MutationResult(analysis, findings, inputs)
 
 
 def _recorded(probe: object, predicted: Finding, observed: Finding) -> dict[str, Any]:

@@ -87,7 +87,8 @@ class Sweep:
         ranks = [min(4 ** len(site.qubits), len(site.starts), 12) for site in self.sites]
         after = [count - site.time + 2 for site in self.sites]
         trips = 1 if lanes < self._room // 2 else len(self._chunks())
-        forward = np.dot(ranks, after) / 2 + 3 * mutants * lanes / 2**self.width
+        setting_up = [8 << len(site.qubits) for site in self.sites]
+        forward = np.dot(ranks, np.add(after, setting_up)) + 3 * mutants * lanes / 2**self.width
         # A pass over a small vector costs less than the call that starts it.
         calls = 2000 / 2**self.width
         return {

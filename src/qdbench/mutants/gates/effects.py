@@ -26,7 +26,7 @@ from qdbench.simulate.replay import (
 from qdbench.simulate.sweep import Site, Sweep, Wanted
 from qdbench.stats import Amplitudes, Floats, Integers
 
-WIDEST_KICK = 4
+WIDEST_KICK = 5
 ROWS_PER_BATCH = 64
 
 
@@ -62,6 +62,13 @@ class Effects:
         self._harmless = np.array([bool(k and k.is_identity) for k in kicks])[population.which]
         self._dephases = population.by_edit(lambda e: e.operator == "add_measurement", bool)
         self._final = functools.lru_cache(1)(lambda s: final_state(state_after(self.listing, s)))
+
+    def bits(self, setting: Setting) -> int:
+        """The length of an outcome."""
+        return self.recorded + self.listing.width if setting.basis else self.listing.bits
+
+    def whole_mask(self, setting: Setting) -> int:
+        return (1 << self.bits(setting)) - 1
 
     def reference(self, setting: Setting, mask: int = -1) -> Distribution:
         readout = setting.readout(self.listing, self.recorded)
@@ -101,6 +108,13 @@ class Effects:
                 )
         if len(rows):
             yield from self._one_by_one(rows, setting, mask, values)
+
+    def cost(self, rows: Integers, setting: Setting, mask: int, values: Integers) -> float:
+        """Roughly, how many amplitudes the sweep of `outcomes` would go through."""
+        if not (swept := self._frame[rows] >= 0).any():
+            return 0.0
+        costs = self._sweep(rows[swept], setting, mask, values)[0].costs()
+        return min(costs.values()) * 2**self.listing.width
 
     def _sweep(
         self, rows: Integers, setting: Setting, mask: int, values: Integers
@@ -164,7 +178,7 @@ class Effects:
 def _kick(edit: Edit) -> Kick | None:
     old, new, past = edit.old, edit.new, edit.past
     frame = tuple(dict.fromkeys(edit.host + past.qubits)) if past else edit.host
-    if len(frame) > WIDEST_KICK - 1 and not old:
+    if len(frame) > 3 and not old:
         frame = edit.subject.qubits
     if len(frame) > WIDEST_KICK or edit.subject.clbits:
         return None
