@@ -1,9 +1,9 @@
 """Time mutation analysis against simulating each mutant in Aer, in one run on the same cores.
 
 Every add, remove and replace mutant is taken, from the loaded circuit to the finished table. Aer
-gets a seeded sample of them as one batch, and its time is scaled to all. Building Aer's circuits
-is not counted, and it gets the best of four settings: with or without gate fusion, and with the
-cores shared among circuits or within each.
+gets a seeded sample of them as one batch, and its time is scaled to all. Making the mutants is not
+counted for Aer, though its own conversion of them is. It gets the best of four settings: with or
+without gate fusion, and with the cores shared among circuits or within each.
 """
 
 import argparse
@@ -25,7 +25,7 @@ import qdbench
 from qdbench.executors.aer import for_aer
 
 SELECTION = qdbench.Selection(operators=["add", "remove", "replace"])
-AER_SECONDS = 1.5
+AER_SECONDS = 1.0
 
 
 def loaded(source: str, depth: int) -> QuantumCircuit:
@@ -52,14 +52,14 @@ def warm_up() -> None:
 
 def aer_seconds(
     circuits: list[QuantumCircuit], ways: int, fusion: bool = True
-) -> tuple[float, Any]:
+) -> tuple[float, float, Any]:
     simulator = AerSimulator(
         method="statevector", max_parallel_experiments=ways, fusion_enable=fusion
     )
     start = time.perf_counter()
     result = simulator.run(circuits, shots=1).result()
     found = [result.data(index)["probabilities"] for index in range(len(circuits))]
-    return time.perf_counter() - start, found
+    return time.perf_counter() - start, result.metadata["time_taken_execute"], found
 
 
 def for_probabilities(circuit: QuantumCircuit) -> QuantumCircuit:
@@ -81,12 +81,12 @@ def measure(source: str, depth: int) -> dict[str, Any]:
     )
 
     aer_seconds([for_probabilities(circuit)], 1)
-    once, (usual,) = aer_seconds([for_probabilities(circuit)], 1)
+    once, _, (usual,) = aer_seconds([for_probabilities(circuit)], 1)
     size = int(np.clip(AER_SECONDS / once, 4, min(400, len(mutants))))
     sample = mutants.sample(size, random_state=1)
     batch = [for_probabilities(result.circuit(each)) for each in sample["id"]]
     runs = (aer_seconds(batch, ways, fusion) for ways in (0, 1) for fusion in (True, False))
-    seconds, found = min(runs, key=lambda run: run[0])
+    seconds, executing, found = min(runs, key=lambda run: run[0])
     theirs = seconds / size * len(mutants)
     return {
         "circuit": circuit.name,
@@ -97,6 +97,7 @@ def measure(source: str, depth: int) -> dict[str, Any]:
         "GB": round(peak / 1e9, 2),
         "Aer sample": size,
         "Aer s": round(theirs, 1),
+        "of which simulating": f"{executing / seconds:.0%}",
         "ratio": round(theirs / ours, 1),
         "worst gap in tvd": f"{abs(abs(found - usual).sum(axis=1) / 2 - sample['tvd']).max():.0e}",
     }
@@ -106,9 +107,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", help="circuits without mid-circuit measurement")
     parser.add_argument("--depth", type=int, default=1, help="a factor for the number of gates")
+    parser.add_argument("--repeats", type=int, default=3, help="the median ratio is shown")
     arguments = parser.parse_args()
     # A process for each circuit, so that no cache carries over and the peak of memory is its own.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        rows = [pool.submit(measure, file, arguments.depth).result() for file in arguments.files]
+        rows = []
+        for file in arguments.files:
+            runs = [pool.submit(measure, file, arguments.depth) for _ in range(arguments.repeats)]
+            ranked = sorted((run.result() for run in runs), key=lambda row: row["ratio"])
+            rows.append(ranked[len(ranked) // 2])
     print(tabulate(rows, "keys", "github", disable_numparse=True))
     print(f"\nGeometric mean: {statistics.geometric_mean(row['ratio'] for row in rows):,.1f}")

@@ -10,7 +10,7 @@ from qdbench.analysis.prevention import Prevention
 from qdbench.analysis.runner import Runner, share_shots
 from qdbench.authoring import Always, Check, Follows, Subject, entangled, superposition
 from qdbench.defenses.catalog import DETECTING_DEFENSES
-from qdbench.executors import executor_named
+from qdbench.executors import executor_for
 from qdbench.mutants.named import find_named
 from qdbench.mutants.truth import GroundTruth
 from qdbench.schema import STYLES
@@ -25,13 +25,13 @@ def named(name):
 
 
 def verdict(name, program, defense, backend="exact", alpha=1e-4):
-    runner, declared = Runner(executor_named(backend), alpha), benchmark(name)
+    runner, declared = Runner(executor_for(backend), alpha), benchmark(name)
     subject = Subject(declared, program, declared.cases(runner.executor.size), declared.program())
     return runner.judge(DETECTING_DEFENSES[defense], subject, [1000], seed=1)[0].verdict
 
 
 def judged(checks, budgets=(1000,), alpha=1e-4, **options):
-    runner = Runner(executor_named("exact"), alpha)
+    runner = Runner(executor_for("exact"), alpha)
     return [each.verdict for each in runner.judge(lambda _: checks, None, budgets, 1, **options)]
 
 

@@ -1,14 +1,19 @@
 """Circuits and test cases as people save them."""
 
+import numpy as np
 import pytest
 from qiskit import QuantumCircuit, qasm3, qpy
-from qiskit.circuit import Parameter
+from qiskit.circuit import ClassicalRegister, Clbit, Gate, Parameter, QuantumRegister, library
+from qiskit.circuit.classical import expr
+from qiskit.quantum_info import Operator
 
 import qdbench
 from qdbench import Case, InputError, Specification, load_circuit, load_tests
+from qdbench.circuits.flatten import listing_of
 from qdbench.executors.aer import for_aer, run_on_aer
+from qdbench.loading.qasm import from_qasm, to_qasm
 
-from conftest import SHARED, distance, needs_shared
+from conftest import GATES, SHARED, distance, needs_shared, random_gates
 
 HEAD = 'OPENQASM 2.0;\ninclude "qelib1.inc";\n'
 BELL = f"// Bell\n{HEAD}qreg q[2];\ncreg c[2];\nh q[0];\n\ncx q[0],\n  q[1];\nmeasure q -> c;\n"
@@ -165,3 +170,80 @@ def test_saved_tests_read_back_and_stay_text(tmp_path):
     assert load_tests(tmp_path / "all.csv") == tests
     cells = (tmp_path / "all.csv").read_text().replace("\n", ",").split(",")
     assert not any(cell.startswith(("=", "+", "-")) for cell in cells)
+
+
+def test_each_script_gets_its_own_neighbours(tmp_path):
+    for qubit in (0, 1):
+        (folder := tmp_path / str(qubit)).mkdir()
+        written(folder, "helper.py", f"QUBIT = {qubit}")
+        text = "import helper, qiskit\nqc = qiskit.QuantumCircuit(2)\nqc.x(helper.QUBIT)"
+        circuit = load_circuit(written(folder, "main.py", text))
+        assert qdbench.probabilities(circuit) == {f"{1 << qubit:02b}": 1}
+
+
+def test_lines_survive_a_copy(tmp_path):
+    text = SCRIPT + "both = bell.compose(build())\nboth = both.measure_all(inplace=False)\n"
+    circuit = load_circuit(f"{written(tmp_path, 'bell.py', text)}:both")
+    assert list(removals(circuit)["line"]) == [8, 4, 8, 4]
+
+
+def test_registers_may_have_the_names_of_version_3_types(tmp_path):
+    text = (
+        f"{HEAD}qreg qubit[9];\ncreg bit[9];\n" + "x qubit[8];\nmeasure qubit[8] -> bit[8];\n" * 9
+    )
+    assert qdbench.probabilities(load_circuit(written(tmp_path, "a.qasm", text))) == {
+        "100000000": 1
+    }
+
+
+OTHER_GATES = [
+    *(
+        each.base_class(*np.arange(len(each.params)) + 0.3)
+        for each in GATES.values()
+        if isinstance(each, Gate)
+    ),
+    library.C3XGate(),
+    library.PermutationGate([2, 0, 1]),
+    library.StatePreparation([0.6, 0, 0, 0.8j]),
+    library.UnitaryGate(np.roll(np.eye(4), 1, 0)),
+    library.UnitaryGate(np.roll(np.eye(4), 1, 0)).control(1, ctrl_state=0, annotated=False),
+]
+
+
+@pytest.mark.parametrize("gate", OTHER_GATES, ids=lambda gate: gate.name)
+def test_a_gate_is_the_same_in_a_listing_in_a_file_and_on_aer(gate):
+    circuit = random_gates(4, 8, 1)
+    circuit.append(gate, range(gate.num_qubits))
+    flat = listing_of(circuit).circuit()
+    assert Operator(flat) == Operator(circuit) and Operator(from_qasm(to_qasm(flat))).equiv(flat)
+    assert qdbench.check(circuit, circuit, backend="aer", alpha=1e-6)
+
+
+def test_conditions_as_expressions_and_bits_without_a_register():
+    loose, register = Clbit(), ClassicalRegister(2, "b")
+    circuit = QuantumCircuit(QuantumRegister(3), [loose], register)
+    circuit.x(0)
+    circuit.measure(0, loose)
+    with circuit.if_test(expr.logic_and(loose, expr.logic_not(register[0]))):
+        circuit.x(1)
+    with circuit.if_test(expr.not_equal(register, 0)):
+        circuit.x(2)
+    circuit.measure([1, 2], register)
+    assert (
+        qdbench.probabilities(circuit)
+        == qdbench.run(circuit, backend="aer").probabilities
+        == {"011": 1}
+    )
+    plain = QuantumCircuit(QuantumRegister(1), [loose], register)
+    plain.x(0)
+    plain.measure(0, loose)
+    assert qdbench.probabilities(from_qasm(to_qasm(plain))) == {"001": 1}
+
+
+def test_a_tolerance_is_saved_and_a_rounded_zero_is_possible(tmp_path):
+    tests = [Specification("0", {"0": 0.5, "1": 0.5}, name="coin", tolerance=0.05)]
+    qdbench.save_tests(tests, tmp_path / "loose.csv")
+    assert load_tests(tmp_path / "loose.csv") == tests
+    circuit = QuantumCircuit(1)
+    circuit.ry(0.01, 0)
+    assert qdbench.test(circuit, Specification("0", {"0": 1, "1": 0}, tolerance=1e-4))

@@ -223,3 +223,28 @@ def test_other_peoples_files_are_not_overwritten(files):
     (files / "report.html").write_text("mine")
     with pytest.raises(InputError, match="not from an earlier mutation run"):
         mutate(QuantumCircuit(1)).save(files)
+
+
+def test_suggestions_never_replace_a_users_own_tests(files):
+    mine = (files / "cases.csv").read_text()
+    assert main("mutate bell.qasm --suggest cases.csv".split()) == 2
+    assert (files / "cases.csv").read_text() == mine
+    for _ in range(2):
+        assert main("mutate bell.qasm --suggest new.csv".split()) == 0
+        assert main("mutate bell.qasm --tests cases.csv --suggest cases.csv".split()) == 0
+    assert qdbench.load_tests("cases.csv")[0].name == "<b>both</b>"
+
+
+def test_the_effect_is_the_worst_over_all_inputs_run():
+    selection = Selection(operators=["add"], gates=["z"], positions=[0])
+    result = mutate(built("h 0", 1), [Case("0", "0", 50, 50), Case("+", "0")], selection=selection)
+    assert result.mutants[["effect", "tvd", "fidelity"]].to_numpy().tolist() == [
+        ["observable", 1, 0]
+    ]
+
+
+def test_a_relation_can_have_too_few_shots():
+    relation = qdbench.Relation(built("x 0"), built("x 0; x 1"))
+    selection = Selection(operators=["add"], gates=["rz"], angles=[2], positions=[0])
+    result = mutate(built("cx 0 1"), [Case("00", "00"), relation], selection=selection, shots=20)
+    assert result.survivors["reason"].iloc[0] == "too few shots"

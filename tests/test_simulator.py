@@ -9,7 +9,7 @@ from qiskit.quantum_info import Statevector
 
 from qdbench import InputError, observe, probabilities, repeat, unrolled
 from qdbench.analysis.cross_validation import cross_validate
-from qdbench.executors import executor_named
+from qdbench.executors import executor_for
 from qdbench.simulate.exact import Simulator
 
 from conftest import add_random_gates, distance, random_gates
@@ -85,6 +85,6 @@ def test_shots_are_seeded_and_follow_the_state(backend):
     circuit = random_gates(3, 20, seed=5)
     expected = dict(enumerate(Statevector(circuit).probabilities()))
     circuit.measure_all()
-    first, again, other = (executor_named(backend).sample(circuit, 20_000, s) for s in (1, 1, 2))
+    first, again, other = (executor_for(backend).sample(circuit, 20_000, s) for s in (1, 1, 2))
     assert (first == again).all() and (first != other).any()
     assert distance(dict(enumerate(np.bincount(first) / 20_000)), expected) < 0.02

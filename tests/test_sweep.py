@@ -11,6 +11,7 @@ from qiskit_aer import AerSimulator
 
 import qdbench
 from qdbench.circuits.flatten import listing_of
+from qdbench.circuits.listing import appended
 from qdbench.circuits.settings import Setting
 from qdbench.mutants.gates.effects import Effects
 from qdbench.mutants.gates.population import population_of
@@ -131,12 +132,12 @@ def test_other_bases_and_fidelities_agree_with_aer(method, seed):
     shares, fidelities = found_by(Effects(population, method), rows, setting, 7, np.arange(8))
     _, usual = on_aer(circuit, start, basis)
     for row, own, fidelity in zip(rows, shares, fidelities, strict=True):
-        mutant = qdbench.unrolled(Setting("000").circuit(population.mutant(row), 0))
-        truth, state = on_aer(mutant.remove_final_measurements(inplace=False), start, basis)
+        truth, state = on_aer(
+            appended(QuantumCircuit(3, 1), population.mutant(row).body, spare=0), start, basis
+        )
         assert own == pytest.approx([truth[key] for key in range(8)], abs=1e-9)
         overlaps = state.data.reshape(-1, 8) @ usual.data.conj()
-        if population.edit(row).operator != "add_measurement":
-            assert fidelity == pytest.approx(np.linalg.norm(overlaps) ** 2, abs=1e-9)
+        assert fidelity == pytest.approx(np.linalg.norm(overlaps) ** 2, abs=1e-9)
 
 
 def test_the_sweep_gives_the_same_when_memory_is_short(monkeypatch):

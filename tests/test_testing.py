@@ -165,3 +165,20 @@ def test_run_gives_all_qubits_if_none_is_measured():
 def test_a_wrong_option_is_refused_by_name(options):
     with pytest.raises(InputError, match=next(iter(options))):
         qdbench.check(BELL, BELL, **options)
+
+
+def test_a_function_fails_by_what_it_returns():
+    reference = built("h 0; cx 0 1")
+    assert not qdbench.test(built(""), lambda circuit: qdbench.check(circuit, reference))
+    assert qdbench.test(reference, lambda circuit: qdbench.check(circuit, reference))
+
+
+def test_a_gate_after_the_last_measurement_is_compared_like_any_other():
+    reference = built("h 0", 1, measure=True)
+    for gate, same in (("id", True), ("z", True), ("x", False)):
+        assert bool(qdbench.check(reference.compose(built(f"{gate} 0", 1)), reference)) == same
+
+
+def test_branches_of_a_product_state_are_refused():
+    with pytest.raises(InputError, match="product state"):
+        qdbench.assert_entangled(built("h 0"), [0, 1], [0, 1])

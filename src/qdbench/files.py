@@ -24,9 +24,13 @@ def whole(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_text(text: str, path: Path) -> None:
-    with whole(path) as partial:
-        partial.write_text(text, encoding="utf-8", newline="\n")
+def write_text(text: str, path: Path, durable: bool = False) -> None:
+    """A `durable` file also outlasts a loss of power."""
+    with whole(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(text)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

@@ -80,4 +80,6 @@ VERDICT_COLUMNS = {
     "check": "string",
     "needs": "string",
     "seed": "Int64",
+    "checks": "int64",
+    "inconclusive_checks": "int64",
 }

@@ -7,10 +7,12 @@ from typing import Any
 import cirq
 import numpy as np
 from qiskit import QuantumCircuit
-from qiskit.circuit import ControlledGate, Gate, Qubit
+from qiskit.circuit import ControlledGate, Gate
 
 from qdbench.circuits.blocks import steps_of
-from qdbench.circuits.unroll import condition_of, unrolled
+from qdbench.circuits.listing import appended
+from qdbench.circuits.portable import portable
+from qdbench.circuits.unroll import unrolled
 from qdbench.defenses.rules import Follows
 from qdbench.errors import InputError
 from qdbench.executors.aer import AerExecutor, for_aer, run_on_aer
@@ -46,7 +48,11 @@ def cross_validate(circuit: QuantumCircuit, seed: int) -> dict[str, Any]:
     """
     exact = Simulator().distribution(circuit)
     flat = unrolled(circuit)
-    unitary, records = deferred(flat)
+    ops = portable(circuit).deferred().ops
+    width = 1 + max(qubit for op in ops for qubit in op.qubits)
+    unitary = appended(QuantumCircuit(width), [op for op in ops if op.is_gate])
+    readout = {op.clbits[0]: op.qubits[0] for op in ops if op.clbits}
+    records = [readout[bit] for bit in range(circuit.num_clbits)]
     aer, by_cirq = (
         exact.distance(Distribution.of(np.arange(len(weights)), weights))
         for weights in (_on_aer(unitary, records), _on_cirq(unitary, records))
@@ -62,35 +68,6 @@ def cross_validate(circuit: QuantumCircuit, seed: int) -> dict[str, Any]:
         "aer_shots_p_value": p_value,
         "agree": max(aer, by_cirq) <= AGREEMENT and p_value > SHOT_ALPHA,
     }
-
-
-def deferred(flat: QuantumCircuit) -> tuple[QuantumCircuit, list[int]]:
-    """A circuit of gates alone, and the qubit that stands for each classical bit."""
-    steps = steps_of(flat)
-    last_use = {qubit: n for n, step in enumerate(steps) for qubit in step.qubits}
-    unitary = QuantumCircuit(flat.qubits)
-    records: dict[int, int] = {}
-
-    def fresh() -> int:
-        unitary.add_bits([Qubit()])
-        return unitary.num_qubits - 1
-
-    for n, (instruction, qubits, clbits) in enumerate(steps):
-        if instruction.name == "measure":
-            records[clbits[0]] = qubits[0] if last_use[qubits[0]] == n else fresh()
-            if records[clbits[0]] != qubits[0]:
-                unitary.cx(qubits[0], records[clbits[0]])
-        elif instruction.name == "reset":
-            unitary.swap(qubits[0], fresh())
-        elif instruction.name == "if_else":
-            tested, value = condition_of(instruction.operation, flat)
-            (body,) = instruction.operation.blocks
-            for inner, operands, _ in steps_of(body):
-                gate = inner.operation.control(len(tested), ctrl_state=value, annotated=False)
-                unitary.append(gate, [*map(records.get, tested), *(qubits[k] for k in operands)])
-        else:
-            unitary.append(instruction, copy=False)
-    return unitary, [records[clbit] for clbit in range(flat.num_clbits)]
 
 
 def _on_aer(unitary: QuantumCircuit, records: Sequence[int]) -> Floats:

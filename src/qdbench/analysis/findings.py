@@ -35,7 +35,10 @@ def finding(test: str, code: Code, expected: str, observed: str) -> Finding:
     return Finding(test, verdict, expected, observed, FAILURES.get(code))
 
 
-def measured_finding(probe: MeasuredProbe, code: Code, found: Distribution, shots: int) -> Finding:
+def measured_finding(
+    probe: MeasuredProbe, code: Code, found: Distribution, shots: int, allowance: str = ""
+) -> Finding:
+    """`allowance` says what noise makes of the expectation."""
     expectation = probe.expectation
     masked = found.masked(expectation.mask)
     share = round(float(masked.at(expectation.values).sum()), 12)
@@ -46,7 +49,7 @@ def measured_finding(probe: MeasuredProbe, code: Code, found: Distribution, shot
             observed = _against(expectation, masked, probe.bits)
         elif code and share < expectation.low:
             observed += _instead(expectation, masked, probe.bits)
-    said = finding(probe.name, code, expected_of(probe), observed)
+    said = finding(probe.name, code, expected_of(probe) + allowance, observed)
     return Finding(
         said.test, said.verdict, said.expected, observed, said.failure, shots, outcomes, share
     )

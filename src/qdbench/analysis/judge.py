@@ -1,73 +1,215 @@
 """Give a suite of tests its shots, its alpha and its seeds, and put it to circuits."""
 
-from collections.abc import Iterable, Sequence
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
+from qiskit import QuantumCircuit
 
+from qdbench.analysis.calibration import Calibrator
 from qdbench.analysis.findings import Finding, expected_of, finding, measured_finding
+from qdbench.analysis.looks import looks
 from qdbench.analysis.options import Run
 from qdbench.circuits.listing import Listing
-from qdbench.defenses.expectations import Code
+from qdbench.defenses.expectations import Code, Range
+from qdbench.defenses.noise import Envelope, Noise, follows, noisy_range, tally
 from qdbench.defenses.probes import FunctionProbe, MeasuredProbe, Probe, RelationProbe
+from qdbench.defenses.rules import Rule
 from qdbench.errors import InputError
-from qdbench.executors import executor_named
+from qdbench.executors.base import Executor, Procedure, Request
 from qdbench.executors.exact import drawn
 from qdbench.simulate.exact import Distribution
-from qdbench.stats import derive_seed
+from qdbench.stats import Integers, derive_seed
 
 Ruling = tuple[Code, Finding]
 
 
+@dataclass
+class _Trial:
+    """One test of one circuit, while its shots come in."""
+
+    probe: MeasuredProbe
+    seed: int
+    circuit: QuantumCircuit | None = None
+    calibration: Request | None = None
+    #: The verdict on some shots, at a level.
+    decide: Callable[[Integers, float], Code] | None = None
+    expected: str = ""
+    seen: Integers = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+
+
 class Judge:
-    def __init__(self, probes: Sequence[Probe], run: Run) -> None:
-        self.probes, self.run = probes, run
+    def __init__(
+        self,
+        probes: Sequence[Probe],
+        run: Run,
+        correct: Listing | None = None,
+        purpose: object = None,
+    ) -> None:
+        """`correct` is known to pass, and calibrates. `purpose` tells its jobs from other runs'."""
+        self.probes, self.run, self._correct = probes, run, correct
+        self._purpose = purpose, [probe.name for probe in probes], correct and correct.digest
         measured = [probe for probe in probes if isinstance(probe, MeasuredProbe)]
         #: The number of tests that share the shots.
         self.sharers = max(1, len(measured))
         #: For each of those tests. 0 decides from the probabilities.
         self.shots = (run.shots or 0) // self.sharers
-        self.level = run.alpha / max(1, sum(probe.expectation.statistical for probe in measured))
         if run.shots and not self.shots:
             raise InputError(
-                f"{run.shots:,} shots are too few: they are shared by {len(measured):,} tests"
+                f"{len(measured):,} tests share the shots, so {run.shots:,} is too few"
             )
         for probe in () if run.exact else probes:
             if not isinstance(probe, MeasuredProbe | FunctionProbe):
                 raise InputError(f"`{probe.name}` reads the state, so it needs the exact backend")
-        self._executor = executor_named(run.backend)
+        self.executor: Executor = run.executor(self._purpose)
+        self._calibrated = self.executor.noisy and run.calibration != "none"
+        by_chance = sum(self._calibrated or probe.expectation.statistical for probe in measured)
+        self.level = run.alpha / max(1, by_chance)
+        self._correct_circuit = functools.cache(lambda probe: correct and probe.circuit(correct))
+
+    @functools.cached_property
+    def _calibrator(self) -> Calibrator:
+        return Calibrator(self.executor, self.run.calibration, self.run.drift)
 
     def seed(self, subject: str, probe: Probe) -> int:
         return derive_seed(self.run.seed, subject, probe.name)
 
     def findings(self, listing: Listing) -> list[Finding]:
-        return [found for _, found in self.rulings(listing, listing.digest, self.probes)]
+        (rulings,) = self.rulings([(listing.digest, listing)], self.probes)
+        return [found for _, found in rulings]
 
-    def rulings(self, listing: Listing, subject: str, probes: Iterable[Probe]) -> list[Ruling]:
-        """`subject` names the circuit, for its seeds."""
-        return [self._ruling(listing, subject, probe) for probe in probes]
+    def rulings(
+        self, subjects: Iterable[tuple[str, Listing]], probes: Sequence[Probe]
+    ) -> Iterator[list[Ruling]]:
+        """For each circuit, a ruling of each probe. A circuit's name gives its seeds."""
+        return self.executor.carry_out(self._procedure(*each, probes) for each in subjects)
 
-    def _ruling(self, listing: Listing, subject: str, probe: Probe) -> Ruling:
+    def _procedure(
+        self, name: str, listing: Listing, probes: Sequence[Probe]
+    ) -> Procedure[list[Ruling]]:
+        rulings: dict[Probe, Ruling] = {}
+        trials = []
+        for probe in probes:
+            opened = self._opened(listing, probe, self.seed(name, probe))
+            if isinstance(opened, _Trial):
+                trials.append(opened)
+            else:
+                rulings[probe] = opened
+        schedule = looks(self.run.sequential)
+        totals = [0, *(look.shots(self.shots) for look in schedule)]
+
+        def requests(index: int) -> Iterator[Request]:
+            more = totals[index + 1] - totals[index]
+            for trial in trials:
+                if trial.calibration and not index:
+                    yield trial.calibration
+                if trial.circuit is not None and more:
+                    yield Request(trial.circuit, more, derive_seed(trial.seed, index))
+
+        yield (each for index in range(len(schedule)) for each in requests(index))
+        for index, look in enumerate(schedule):
+            if not trials or (totals[index] == totals[index + 1] and look.fraction < 1):
+                continue
+            yield requests(index)
+            codes = {}
+            for trial in trials:
+                self._draw(trial, listing, totals[index + 1], derive_seed(trial.seed, index))
+                codes[trial.probe] = self._verdict(trial, self.level * look.part)
+            # One failure settles the suite, so the other tests stop undecided.
+            if look.fraction == 1 or set(codes.values()) - {Code.PASSED, Code.INCONCLUSIVE}:
+                for trial in trials:
+                    code = codes[trial.probe] or (
+                        Code.PASSED if look.fraction == 1 else Code.INCONCLUSIVE
+                    )
+                    found = Distribution.of_shots(trial.seen)
+                    said = measured_finding(
+                        trial.probe, code, found, len(trial.seen), trial.expected
+                    )
+                    rulings[trial.probe] = code, said
+                break
+        return [rulings[probe] for probe in probes]
+
+    def _opened(self, listing: Listing, probe: Probe, seed: int) -> Ruling | _Trial:
+        """A ruling, if it takes no shots."""
         if not isinstance(probe, MeasuredProbe):
             code, observed = probe.decide(listing)
             return code, finding(probe.name, code, probe.expected, observed)
         if isinstance(probe, RelationProbe) and not listing.is_unitary:
-            code, observed = Code.NOT_APPLICABLE, "the circuit cannot be undone"
+            code, observed = Code.NOT_APPLICABLE, "nothing: the circuit cannot be undone"
             return code, finding(probe.name, code, expected_of(probe), observed)
-        found, expectation = self._outcomes(listing, subject, probe), probe.expectation
-        shares = found.masked(expectation.mask).at(expectation.values)[np.newaxis]
-        if self.shots:
-            counts = np.rint(shares * self.shots).astype(np.int64)
-            code = Code(expectation.by_counts(counts, self.shots, self.level)[0])
-        else:
-            code = Code(expectation.exactly(shares)[0])
-        return code, measured_finding(probe, code, found, self.shots)
-
-    def _outcomes(self, listing: Listing, subject: str, probe: MeasuredProbe) -> Distribution:
         if not self.shots:
-            return probe.distribution(listing)
-        seed = self.seed(subject, probe)
+            found, expectation = probe.distribution(listing), probe.expectation
+            shares = found.masked(expectation.mask).at(expectation.values)
+            code = Code(expectation.exactly(shares[np.newaxis])[0])
+            return code, measured_finding(probe, code, found, 0)
         if self.run.exact:
-            return Distribution.of_shots(drawn(probe.distribution(listing), self.shots, seed))
-        return Distribution.of_shots(
-            self._executor.sample(probe.circuit(listing), self.shots, seed)
+            return _Trial(probe, seed, decide=functools.partial(_plainly, probe))
+        trial = _Trial(probe, seed, circuit := probe.circuit(listing))
+        if not self._calibrated:
+            trial.decide = functools.partial(_plainly, probe)
+            return trial
+        calibrator, correct = self._calibrator, self._correct_circuit(probe)
+        for each in (circuit,) if correct is None else (correct, circuit):
+            if obstacle := calibrator.obstacle(each):
+                observed = f"nothing: {obstacle}"
+                return Code.INCONCLUSIVE, finding(
+                    probe.name, Code.INCONCLUSIVE, expected_of(probe), observed
+                )
+        if calibrator.method == "model":
+            _calibrate(trial, calibrator.from_model(correct, circuit))
+        else:
+            own = seed if correct is None else self.seed("correct", probe)
+            trial.calibration = calibrator.run_for(correct, circuit, self.shots, own)
+        return trial
+
+    def _draw(self, trial: _Trial, listing: Listing, total: int, seed: int) -> None:
+        if more := total - len(trial.seen):
+            if trial.circuit is None:
+                shots = drawn(trial.probe.distribution(listing), more, seed)
+            else:
+                shots = self.executor.sample(trial.circuit, more, seed)
+            trial.seen = np.concatenate([trial.seen, shots])
+
+    def _verdict(self, trial: _Trial, level: float) -> Code:
+        if trial.calibration:
+            # Half of alpha is for the chance that the calibration run itself misleads.
+            level /= 2
+            if not trial.decide:
+                ideal = trial.probe.distribution(self._correct) if self._correct else None
+                noise = self._calibrator.from_run(
+                    trial.calibration, ideal, trial.circuit, self.level / 2
+                )
+                _calibrate(trial, noise)
+        assert trial.decide
+        return trial.decide(trial.seen, level)
+
+
+def _plainly(probe: MeasuredProbe, seen: Integers, level: float) -> Code:
+    expectation = probe.expectation
+    counts = tally(seen & expectation.mask, expectation.values)[np.newaxis, :-1]
+    return Code(expectation.by_counts(counts, len(seen), level)[0])
+
+
+def _calibrate(trial: _Trial, noise: Noise | None) -> None:
+    expectation = trial.probe.expectation
+    mask, values = expectation.mask, expectation.values
+    if noise is None:
+        trial.decide = lambda seen, level: Code.INCONCLUSIVE
+        trial.expected = ", but the calibration run shows too little signal"
+        return
+    if isinstance(noise, Envelope):
+        noise = noise.relabelled(noise.outcomes & mask)
+    rule: Rule
+    if isinstance(expectation, Range):
+        low, high = noisy_range(
+            noise, lambda each: np.isin(each, values), expectation.low, expectation.high
         )
+        rule = Range(mask, values, low, high).rule
+        trial.expected = f", which noise makes {low:.1%} to {high:.1%}"
+    else:
+        rule = follows(expectation.distribution, noise, expectation.slack)
+        trial.expected = ", under noise"
+    trial.decide = lambda seen, level: (
+        Code.OUTPUT_PROBABILITY if rule.p_value(seen & mask) <= level else Code.PASSED
+    )

@@ -1,17 +1,21 @@
 """Put a suite of tests to gate-level mutants, with one sweep for all tests of one setting."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from qdbench.analysis.findings import Finding
 from qdbench.analysis.judge import Judge
+from qdbench.analysis.looks import looks
 from qdbench.circuits.settings import Setting
 from qdbench.defenses.expectations import Code, is_failure
 from qdbench.defenses.probes import (
     MeasuredProbe,
     OutcomeProbe,
     OverlapProbe,
+    RelationProbe,
     StateProbe,
     UnitaryProbe,
 )
@@ -22,14 +26,16 @@ from qdbench.simulate.sweep_kernels import outside
 from qdbench.stats import Floats, Integers
 
 MAX_VERDICTS = 50_000_000
+# In amplitudes, as `Effects.cost` counts them: some ten seconds.
+DEAREST_LABEL = 2e10
 SWEPT = OutcomeProbe | OverlapProbe | StateProbe
 
 
 class Kills:
     """The verdicts on the non-equivalent mutants `rows`, and their effects on the inputs run.
 
-    A whole distribution costs far more than the few outcomes that a case names. So the effects of
-    all mutants are found only for the `labelled` inputs, and for the others only the survivors'.
+    A whole distribution can cost far more than the few outcomes that a case names. Where it does,
+    and the input is a superposition, only the survivors' effects on that input are found.
     """
 
     def __init__(self, effects: Effects, rows: Integers, judge: Judge, label: bool = True) -> None:
@@ -48,19 +54,25 @@ class Kills:
         #: The total shots with which some test would kill the mutant; infinite if none would.
         self.shots_needed = np.full(len(rows), np.inf)
         self.seeds = np.zeros(self.codes.shape if judge.shots else (0, 0), dtype=np.int64)
+        spent = [judge.shots * isinstance(probe, MeasuredProbe) for probe in probes]
+        self.shots = np.tile(np.array(spent, dtype=np.int32), (len(rows), 1))
+        #: On the circuit itself, where it was run along with the mutants.
+        self.findings: list[Finding] | None = None
         self._ids = effects.population.ids.take(rows)
         self.tested = {probe.setting for probe in probes if isinstance(probe, SWEPT)}
         own = {Setting(each.input) for each in self.tested} or {
             Setting("0" * effects.listing.width)
         }
         plain = {each for each in own & self.tested if each.input.isdigit()}
-        self.labelled = (plain or own) if label else set()
+        self.labelled = (
+            (plain or own) | set(filter(self._is_cheap, own - plain)) if label else set()
+        )
         self._for_survivors = sorted((own | self.tested) - self.labelled) if label else []
         self._sweeps = self._plan()
         self._one_by_one = [
             index
             for index, probe in enumerate(probes)
-            if not isinstance(probe, SWEPT | UnitaryProbe) or not judge.run.exact
+            if not isinstance(probe, SWEPT | UnitaryProbe) or not judge.run.swept
         ]
 
     @property
@@ -71,6 +83,13 @@ class Kills:
     def passes(self) -> int:
         """How many times `find` goes through the mutants."""
         return len(self._sweeps) + len(self._one_by_one) + len(self._for_survivors)
+
+    def _is_cheap(self, setting: Setting) -> bool:
+        effects = self.effects
+        possible = effects.reference(setting).outcomes
+        return (
+            effects.cost(self.rows, setting, effects.whole_mask(setting), possible) < DEAREST_LABEL
+        )
 
     def _plan(self) -> dict[tuple[Setting, int], list[int]]:
         whole = self.effects.whole_mask
@@ -94,17 +113,33 @@ class Kills:
         for (setting, mask), members in self._sweeps.items():
             label = setting in self.labelled and mask == self.effects.whole_mask(setting)
             self._sweep(self.rows, setting, mask, members, label, advance)
-        probes = [judge.probes[index] for index in self._one_by_one]
-        for at, row in enumerate(self.rows.tolist() if probes else ()):
-            rulings = judge.rulings(self.effects.population.mutant(row), str(self._ids[at]), probes)
-            self.codes[at, self._one_by_one] = [code for code, _ in rulings]
-            advance(len(probes))
+        self._judge_each(advance)
         alive = ~self.killed
         for setting in self._for_survivors:
             unexplained = self.rows[alive & ~self.shows]
             self._sweep(unexplained, setting, self.effects.whole_mask(setting), [], True, advance)
             advance(len(self.rows) - len(unexplained))
         return self
+
+    def _judge_each(self, advance: Callable[[int], None]) -> None:
+        judge, listing = self.judge, self.effects.listing
+        probes = [judge.probes[index] for index in self._one_by_one]
+        mutants = map(self.effects.population.mutant, self.rows.tolist() if probes else ())
+        subjects = zip(map(str, self._ids), mutants, strict=False)
+        # The circuit itself goes with its mutants, so that one budget covers all of their jobs.
+        itself = [] if judge.run.swept else [(listing.digest, listing)]
+        all_rulings = judge.rulings(itertools.chain(itself, subjects), probes)
+        self.findings = [found for _, found in next(all_rulings)] if itself else None
+        for at, rulings in enumerate(all_rulings):
+            for index, (code, found) in zip(self._one_by_one, rulings, strict=True):
+                self.codes[at, index], self.shots[at, index] = code, found.shots
+            advance(len(probes))
+        # No sweep knows the probabilities behind a relation.
+        for probe in (each for each in probes if judge.shots and isinstance(each, RelationProbe)):
+            for at in np.flatnonzero(~self.killed).tolist():
+                if (mutant := self.effects.population.mutant(self.rows[at])).is_unitary:
+                    share = probe.distribution(mutant).at(probe.expectation.values)[np.newaxis]
+                    self._note_shots_needed(np.array([at]), probe, share)
 
     def _sweep(
         self,
@@ -155,15 +190,19 @@ class Kills:
 
     def _decide(self, at: Integers, index: int, probe: MeasuredProbe, shares: Floats) -> None:
         judge, expectation = self.judge, probe.expectation
-        codes = expectation.exactly(shares)
-        if judge.shots:
-            visible = is_failure(codes)
-            if judge.run.exact:
-                codes = expectation.by_drawing(
-                    shares, judge.shots, judge.level, self.seeds[at, index]
-                )
-                visible &= ~is_failure(codes)
-            if visible.any():
-                needed = judge.sharers * expectation.shots_needed(shares[visible], judge.level)
-                self.shots_needed[at[visible]] = np.minimum(self.shots_needed[at[visible]], needed)
+        if judge.shots and judge.run.swept:
+            seeds = self.seeds[at, index]
+            codes = expectation.by_drawing(shares, judge.shots, judge.level, seeds)
+            self._note_shots_needed(at[codes == Code.PASSED], probe, shares[codes == Code.PASSED])
+        else:
+            codes = expectation.exactly(shares)
+            if judge.shots:
+                self._note_shots_needed(at, probe, shares)
         self.codes[at, index] = codes
+
+    def _note_shots_needed(self, at: Integers, probe: MeasuredProbe, shares: Floats) -> None:
+        judge, visible = self.judge, is_failure(probe.expectation.exactly(shares))
+        if visible.any():
+            level = judge.level * looks(judge.run.sequential)[-1].part
+            needed = judge.sharers * probe.expectation.shots_needed(shares[visible], level)
+            self.shots_needed[at[visible]] = np.minimum(self.shots_needed[at[visible]], needed)

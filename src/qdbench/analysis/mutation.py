@@ -10,7 +10,6 @@ import pyarrow as pa
 from qdbench.analysis.judge import Judge
 from qdbench.analysis.kills import Kills
 from qdbench.defenses.expectations import Code, is_failure
-from qdbench.defenses.probes import MeasuredProbe
 from qdbench.mutants.gates.effects import Effects
 from qdbench.mutants.gates.population import Population
 from qdbench.schema import MAIN_RUN
@@ -19,8 +18,10 @@ from qdbench.stats import Integers
 
 REASONS = {
     "too few shots": "a test would tell it with more shots",
+    "lost in noise": "a test would tell it without noise",
     "no verdict": "a test raised an error or could not decide, which is no kill",
     "not asserted": "the tests accept what it changes",
+    "below tolerance": "its fidelity is within 1e-9 of 1, but it is not 1",
     "invisible in this basis": "the state differs, but not the outcomes that are measured",
     "invisible on these inputs": "it differs only on inputs that no test gives",
     "equivalent": "it does the same on every input, so no test could kill it",
@@ -32,6 +33,8 @@ VERDICTS = {
     Code.INCONCLUSIVE: "inconclusive",
 }
 CHECKS = {Code.WRONG_OUTPUT: "wrong output", Code.OUTPUT_PROBABILITY: "output probability"}
+# What a long simulation may lose of a fidelity of 1.
+ROUNDING = 1e-11
 # The share of a progress bar that finding the equivalent mutants takes.
 FIRST_STAGE = 0.05
 
@@ -78,10 +81,14 @@ class Analysis:
 
     def _reasons(self) -> Integers:
         kills = self.kills
+        undecided = np.isin(kills.codes, (Code.ERROR, Code.INCONCLUSIVE)).any(axis=1)
+        visible, noisy = np.isfinite(kills.shots_needed), self.judge.executor.noisy
         conditions = [
-            np.isfinite(kills.shots_needed),
-            np.isin(kills.codes, (Code.ERROR, Code.INCONCLUSIVE)).any(axis=1),
+            visible & (not noisy),
+            visible & ~undecided,
+            undecided,
             kills.shows | (not kills.tested),
+            ~kills.differs & (kills.fidelity < 1 - ROUNDING),
             kills.differs,
         ]
         return np.select(conditions, range(len(conditions)), len(conditions))
@@ -90,8 +97,7 @@ class Analysis:
         """A row for each counted mutant and test. Columns of text are categories, to stay small."""
         judge, codes = self.judge, self.kills.codes.ravel()
         count, tests = self.kills.codes.shape
-        shots = [judge.shots * isinstance(probe, MeasuredProbe) for probe in judge.probes]
-        shots_column = np.tile(np.array(shots, dtype=np.int32), count)
+        shots_column = self.kills.shots.ravel()
         seeds = self.kills.seeds.ravel() if judge.shots else np.zeros(len(codes), dtype=np.int64)
         constant = np.zeros(len(codes), dtype=np.int8)
         ids = self.population.ids.take(self.counted).to_pandas()
@@ -102,7 +108,7 @@ class Analysis:
                 "defense": pd.Categorical([probe.name for probe in judge.probes]).take(
                     np.tile(np.arange(tests), count)
                 ),
-                "backend": pd.Categorical.from_codes(constant, [judge.run.backend]),
+                "backend": pd.Categorical.from_codes(constant, [judge.executor.name]),
                 "verdict": pd.Categorical([VERDICTS.get(code, "caught") for code in Code]).take(
                     codes
                 ),

@@ -1,15 +1,21 @@
-"""The one place where checks get their shots, their share of alpha and their seeds."""
+"""The one place where the study's checks get their shots, their share of alpha and their seeds."""
 
 import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NoReturn
 
 import numpy as np
+from cachetools import LRUCache
 
+from qdbench.analysis.calibration import Calibrator
+from qdbench.analysis.looks import looks
 from qdbench.defenses.catalog import Defense
-from qdbench.defenses.checks import Check, Subject
+from qdbench.defenses.checks import Check, LazyCircuit, Subject, built
+from qdbench.defenses.noise import calibrated
 from qdbench.errors import describe
-from qdbench.executors import Executor
+from qdbench.executors.base import Executor, Procedure, Request
 from qdbench.schema import VerdictName
 from qdbench.stats import Integers, derive_seed
 
@@ -22,12 +28,16 @@ class Verdict:
     #: The first check that fired, or what went wrong.
     check: str | None = None
     needs: str | None = None
+    #: How many checks the defense made, and how many of them noise left without a verdict.
+    checks: int = 0
+    inconclusive_checks: int = 0
 
 
-@dataclass(frozen=True)
 class Runner:
-    executor: Executor
-    alpha: float
+    def __init__(self, executor: Executor, alpha: float, calibrate: bool = True) -> None:
+        self.executor, self.alpha, self._calibrate = executor, alpha, calibrate
+        self._calibrator = Calibrator(executor, "model") if executor.noisy else None
+        self._twins: LRUCache[object, dict[tuple[str, int], Check | None]] = LRUCache(64)
 
     def judge(
         self,
@@ -38,59 +48,195 @@ class Runner:
         *,
         independent: bool = False,
     ) -> list[Verdict]:
+        (verdicts,) = self.executor.carry_out(
+            [self.fixed(defense, subject, budgets, seed, independent)]
+        )
+        return verdicts
+
+    def fixed(
+        self,
+        defense: Defense,
+        subject: Subject,
+        budgets: Sequence[int],
+        seed: int,
+        independent: bool = False,
+    ) -> Procedure[list[Verdict]]:
         """One verdict for each total number of shots in `budgets`.
 
         The runs read the same stream of shots from its start, so that they differ in budget
         only. With `independent`, each reads a stretch of its own.
         """
-        checks: list[Check] = []
-        failure = None
-        try:
-            for check in defense(subject):
-                checks.append(check)
-        except Exception as error:  # a mutant can break a defense in any way
-            failure = describe(error)
+        checks, blank = self._checks(defense, subject)
         if not checks:
-            return [Verdict("error" if failure else "not_applicable", 0, failure) for _ in budgets]
-
+            return [replace(blank) for _ in budgets]
         order = np.random.default_rng(seed).permutation(len(checks))
         plans = {budget: share_shots(checks, budget, order) for budget in set(budgets)}
         shots = np.array([plans[budget] for budget in budgets])
         starts = shots.cumsum(axis=0) - shots if independent else np.zeros_like(shots)
+        ends = starts + shots
         statistical = np.array([check.rule.statistical for check in checks])
         levels = self.alpha / np.maximum(1, (shots > 0) @ statistical.astype(int))
         totals = shots @ [len(check.circuits) for check in checks]
-        verdicts = [
-            Verdict("error" if failure else "missed" if total else "inconclusive", total, failure)
-            for total in totals.tolist()
-        ]
+        verdicts = [_undecided(blank, total) for total in totals.tolist()]
+        for _ in ("expected", "wanted"):
+            yield _requests(checks, ends.max(axis=0).tolist(), seed)
 
         undecided = np.ones(len(budgets), dtype=bool)
         for index, check in enumerate(checks):
             runs = np.flatnonzero(undecided & (shots[:, index] > 0)).tolist()
             if not runs:
                 continue
-            ends = starts[:, index] + shots[:, index]
             try:
-                streams = self._sample(check, int(ends[runs].max()), derive_seed(seed, index))
+                most = ends[:, index].max() if self.executor.batched else ends[runs, index].max()
+                streams = self._sample(check, int(most), derive_seed(seed, index))
                 for run in runs:
-                    samples = (stream[starts[run, index] : ends[run]] for stream in streams)
+                    samples = (stream[starts[run, index] : ends[run, index]] for stream in streams)
                     if check.rule.p_value(*samples) <= levels[run]:
                         undecided[run] = False
-                        verdicts[run] = Verdict(
-                            "caught", verdicts[run].shots, check.name, check.needs
-                        )
+                        verdicts[run] = _caught(verdicts[run], check)
             except Exception as error:
                 for run in filter(undecided.__getitem__, runs):
-                    cause = f"{check.name}: {describe(error)}"
-                    verdicts[run] = Verdict("error", verdicts[run].shots, cause)
+                    verdicts[run] = _broken(verdicts[run], check, error)
         return verdicts
+
+    def sequential(
+        self, defense: Defense, subject: Subject, budget: int, seed: int
+    ) -> Procedure[Verdict]:
+        """A verdict that stops at the first look at which some check has enough evidence."""
+        checks, verdict = self._checks(defense, subject)
+        if not checks:
+            return verdict
+        full = share_shots(checks, budget, np.random.default_rng(seed).permutation(len(checks)))
+        by_chance = sum(
+            check.rule.statistical and bool(n) for check, n in zip(checks, full, strict=True)
+        )
+        schedule = looks(True)
+        totals = [
+            [
+                n if check.rule.fixed_shots else look.shots(n)
+                for check, n in zip(checks, full, strict=True)
+            ]
+            for look in schedule
+        ]
+        steps = np.diff(totals, axis=0, prepend=0).tolist()
+        seeds = [derive_seed(seed, "look", k) for k in range(len(schedule))]
+        yield (each for step in zip(steps, seeds, strict=True) for each in _requests(checks, *step))
+        seen = [[np.empty(0, dtype=np.int64)] * len(check.circuits) for check in checks]
+        for look, total, step, own in zip(schedule, totals, steps, seeds, strict=True):
+            yield _requests(checks, step, own)
+            verdict = _undecided(verdict, int(np.dot(total, [len(each) for each in seen])))
+            for index, check in enumerate(checks):
+                try:
+                    if step[index]:
+                        new = self._sample(check, step[index], derive_seed(own, index))
+                        seen[index] = list(map(np.append, seen[index], new))
+                    level = self.alpha * look.part / max(1, by_chance)
+                    fresh = step[index] or (total[index] and look.fraction == 1)
+                    if fresh and check.rule.p_value(*seen[index]) <= level:
+                        return _caught(verdict, check)
+                except Exception as error:
+                    verdict = _broken(verdict, check, error)
+        return verdict
+
+    def _checks(self, defense: Defense, subject: Subject) -> tuple[list[Check], Verdict]:
+        """Those that can be run, and the verdict if none is."""
+        checks: list[Check] = []
+        verdict = Verdict("not_applicable")
+        try:
+            for check in defense(subject):
+                checks.append(check)
+        except Exception as error:  # a mutant can break a defense in any way
+            verdict = Verdict("error", check=describe(error))
+        verdict.checks = len(checks)
+        if checks and self._calibrator:
+            twins = self._correct_checks(defense, subject)
+            level = self.alpha / len(checks)
+            found = (self._under_noise(check, twins, key, level) for key, check in _keyed(checks))
+            checks = list(filter(None, found))
+            verdict.inconclusive_checks = verdict.checks - len(checks)
+            verdict = _undecided(verdict, 0)
+        return checks, verdict
+
+    def _correct_checks(
+        self, defense: Defense, subject: Subject
+    ) -> dict[tuple[str, int], Check | None]:
+        """The same checks of the correct program. None for one that is too deep for the device."""
+        assert self._calibrator and subject.reference
+        key = defense, subject.reference
+        if key not in self._twins:
+            self._twins[key] = {}
+            for name, check in _keyed(defense(replace(subject, program=subject.reference))):
+                circuits = list(map(built, check.circuits))
+                deep = any(map(self._calibrator.obstacle, circuits))
+                self._twins[key][name] = None if deep else replace(check, circuits=circuits)
+        return self._twins[key]
+
+    def _under_noise(
+        self,
+        check: Check,
+        twins: dict[tuple[str, int], Check | None],
+        key: tuple[str, int],
+        level: float,
+    ) -> Check | None:
+        assert self._calibrator
+        if key in twins and not twins[key]:
+            return None
+        twin = twins.get(key)
+        try:
+            circuits = list(map(built, check.circuits))
+            if any(map(self._calibrator.obstacle, circuits)):
+                return None
+            if not self._calibrate:
+                return replace(check, circuits=circuits)
+            correct = twin.circuits if twin else [None] * len(circuits)
+            noises = list(map(self._calibrator.from_model, correct, circuits))
+            rule = calibrated(check.rule, (twin or check).rule, noises, level)
+        except Exception as error:  # reported in its turn, like any other broken check
+            return replace(check, circuits=[_raiser(error)])
+        return replace(check, circuits=circuits, rule=rule) if rule else None
 
     def _sample(self, check: Check, shots: int, seed: int) -> list[Integers]:
         return [
-            self.executor.sample(each() if callable(each) else each, shots, derive_seed(seed, n))
+            self.executor.sample(built(each), shots, derive_seed(seed, n))
             for n, each in enumerate(check.circuits)
         ]
+
+
+def _raiser(error: Exception) -> LazyCircuit:
+    def fail() -> NoReturn:
+        raise error
+
+    return fail
+
+
+def _keyed(checks: Iterable[Check]) -> Iterator[tuple[tuple[str, int], Check]]:
+    """Names may repeat, so each is numbered."""
+    repeats: Counter[str] = Counter()
+    for check in checks:
+        repeats[check.name] += 1
+        yield (check.name, repeats[check.name]), check
+
+
+def _requests(checks: Sequence[Check], shots: Sequence[int], seed: int) -> Iterator[Request]:
+    """Only a noisy executor has jobs, and for it every circuit that can be built has been."""
+    for index, check in enumerate(checks):
+        for n, circuit in enumerate(check.circuits):
+            if shots[index] and not callable(circuit):
+                yield Request(circuit, shots[index], derive_seed(derive_seed(seed, index), n))
+
+
+def _undecided(verdict: Verdict, shots: int) -> Verdict:
+    if verdict.verdict == "error":
+        return replace(verdict, shots=shots)
+    return replace(verdict, verdict="missed" if shots else "inconclusive", shots=shots)
+
+
+def _caught(verdict: Verdict, check: Check) -> Verdict:
+    return replace(verdict, verdict="caught", check=check.name, needs=check.needs)
+
+
+def _broken(verdict: Verdict, check: Check, error: Exception) -> Verdict:
+    return replace(verdict, verdict="error", check=f"{check.name}: {describe(error)}")
 
 
 def share_shots(checks: Sequence[Check], budget: int, order: Integers) -> list[int]:

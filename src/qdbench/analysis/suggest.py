@@ -69,7 +69,7 @@ def suggest(analysis: Analysis, progress: Progress) -> Suggestion:
         else:
             left_out.append(probe.name)
     # A noise-free rehearsal: no device is paid for a suggestion.
-    run = replace(judge.run, backend="exact")
+    run = judge.run.without_noise(judge.run.shots)
 
     def kills_of(tests: list[Case | Specification]) -> Kills:
         probes = uniquely_named(fitted(test, effects.listing) for test in tests)
@@ -180,18 +180,18 @@ class _Search:
     def _tried(self, fruitless: int) -> list[_Candidate]:
         effects, setting = self._effects, next(self._settings)
         bits = effects.bits(setting)
-        mask = (1 << bits) - 1
+        whole = mask = effects.whole_mask(setting)
         # A single outcome of many is too rare to show much, where a few bits of it may.
         if self._random.random() < (0.5 if fruitless else 0.25):
             chosen = self._random.permutation(bits)[: self._random.integers(1, 4)]
-            few = sum(1 << bit for bit in chosen.tolist())
-            if effects.cost(self.alive, setting, few, np.array([0, few])) < DEAREST_DETOUR:
+            few = sum(1 << bit for bit in chosen.tolist()) & whole
+            if few and effects.cost(self.alive, setting, few, np.array([0, few])) < DEAREST_DETOUR:
                 mask = few
         reference = effects.reference(setting, mask)
         # Whoever runs the suite later would pay for the whole distribution of such a setting.
         if setting.input.isdigit() and not setting.basis and not fruitless:
-            whole = effects.reference(setting).outcomes
-            if effects.cost(self._first, setting, (1 << bits) - 1, whole) > DEAREST_DETOUR:
+            possible = effects.reference(setting).outcomes
+            if effects.cost(self._first, setting, whole, possible) > DEAREST_DETOUR:
                 return []
         weights = reference.probabilities
         # Likely outcomes, in a seeded order among equals.

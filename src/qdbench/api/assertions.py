@@ -4,6 +4,8 @@ Each is about the state at the end of a circuit, before its final measurements. 
 point inside a program, call it on the circuit as far as it has been built.
 """
 
+import functools
+import operator
 from collections.abc import Collection, Iterable
 from typing import TypeAlias, Unpack
 
@@ -65,8 +67,9 @@ def assert_entangled(
     wires = _wires(circuit, qubits)
     given = (0, (1 << len(wires)) - 1) if branches is None else branches
     values = {_number(each, len(wires)) for each in given}
-    if len(wires) < 2 or len(values) < 2:
-        raise InputError("entanglement needs at least two qubits and two branches")
+    varying = functools.reduce(operator.or_, (each ^ min(values) for each in values), 0)
+    if len(values) in (0, 1 << varying.bit_count()):
+        raise InputError("these branches make a product state, which is not entangled")
     in_z, in_x = both_bases(len(wires), values)
     _require("entangled", circuit, wires, {"Z": in_z, "X": in_x}, Run(**options))
 
@@ -112,6 +115,6 @@ def _require(
         probes.append(
             OutcomeProbe(f"{name} ({letter} basis)", setting, spread, recorded + width, recorded)
         )
-    report = Report(Judge(probes, run).findings(listing))
+    report = Report(Judge(probes, run, purpose=(listing.digest, wires)).findings(listing))
     if not report:
         raise (AssertionError if report.verdict == "failed" else NoVerdict)(repr(report))

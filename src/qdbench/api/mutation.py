@@ -3,7 +3,6 @@
 import functools
 import platform
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Unpack
@@ -20,7 +19,7 @@ from qdbench.api.progress import progress_bar
 from qdbench.api.saving import KIND, save
 from qdbench.api.testing import Report, suite
 from qdbench.circuits.flatten import SOURCE, listing_of
-from qdbench.defenses.expectations import is_failure
+from qdbench.defenses.expectations import Code, is_failure
 from qdbench.defenses.fitting import Test
 from qdbench.errors import FailingTests, InputError
 from qdbench.mutants.gates.population import population_of
@@ -41,6 +40,8 @@ class MutationResult:
         self.findings = findings
         self.counted = len(analysis.counted)
         self.killed = int(analysis.kills.killed.sum())
+        #: The counted mutants on which no test could decide.
+        self.inconclusive = int((analysis.kills.codes == Code.INCONCLUSIVE).all(axis=1).sum())
         self.equivalent = len(analysis.equivalent)
         self.duplicates = len(analysis.population) - self.counted - self.equivalent
 
@@ -104,7 +105,7 @@ class MutationResult:
     @functools.cached_property
     def _summary(self) -> Summary:
         counts = {"mutants": len(self.mutants)}
-        names = ("duplicates", "equivalent", "counted", "killed", "score")
+        names = ("duplicates", "equivalent", "counted", "killed", "inconclusive", "score")
         counts |= {name: getattr(self, name) for name in names}
         return Summary(self._inputs, counts, self.mutants, self.kill_matrix, self.findings)
 
@@ -139,13 +140,17 @@ def mutate(
     probes = suite(listing, tests, oracles, input_qubits)
     if not probes:
         raise InputError("none of the relations that the metamorphic oracle tries holds here")
-    judge = Judge(probes, run)
     population = population_of(listing, selection, run.seed)
+    judge = Judge(probes, run, listing, selection.as_dict())
     # From the probabilities, so that chance neither stops a sound suite nor lets a wrong one pass.
-    predicted = Report(Judge(probes, replace(run, backend="exact", shots=None)).findings(listing))
+    predicted = Report(Judge(probes, run.without_noise()).findings(listing))
     if not predicted:
         raise FailingTests(predicted)
-    findings = judge.findings(listing) if run.shots else predicted.findings
+    with progress_bar("testing mutants", progress) as advance:
+        analysis = Analysis(population, judge, advance)
+    findings = analysis.kills.findings or (
+        judge.findings(listing) if run.shots else predicted.findings
+    )
     inputs = {
         "circuit": {
             "name": listing.name,
@@ -156,12 +161,10 @@ def mutate(
         },
         "selection": selection.as_dict(),
         "oracles": oracles,
-        **asdict(run),
+        **run.as_dict(judge.executor),
+        "effects_measured_from": sorted(each.input for each in analysis.kills.labelled),
         "tests": list(map(_recorded, probes, predicted.findings, findings)),
     }
-    with progress_bar("testing mutants", progress) as advance:
-        analysis = Analysis(population, judge, advance)
-    inputs["effects_measured_from"] = sorted(each.input for each in analysis.kills.labelled)
     return MutationResult(analysis, findings, inputs)
 
 

@@ -14,14 +14,14 @@ from qdbench.analysis.options import Options, Run
 from qdbench.circuits.blocks import block_of
 from qdbench.circuits.flatten import listing_of, require_runnable
 from qdbench.circuits.listing import Listing
-from qdbench.circuits.settings import Setting
+from qdbench.circuits.settings import Setting, recorded_bits
 from qdbench.defenses.expectations import Code
 from qdbench.defenses.fitting import Test, fitted, uniquely_named
 from qdbench.defenses.oracles import all_inputs, oracle_probes
 from qdbench.defenses.probes import OutcomeProbe, Probe
 from qdbench.errors import InputError, LimitError
-from qdbench.executors import executor_named
 from qdbench.executors.exact import drawn
+from qdbench.executors.mitigation import mitigated
 from qdbench.report.terminal import findings_text
 from qdbench.simulate.exact import Distribution, Simulator
 from qdbench.simulate.replay import distribution
@@ -69,24 +69,28 @@ def probabilities(circuit: QuantumCircuit) -> dict[str, float]:
     If nothing is measured, the strings are of all qubits.
     """
     require_runnable(circuit)
-    if circuit.num_clbits and any(map(block_of, circuit.data)):
+    if any(map(block_of, circuit.data)) and _measures(circuit):
         # Repeated blocks stay whole here, so they may be far longer than a listing can be.
         return _as_text(Simulator().distribution(circuit), circuit.num_clbits)
     return run(circuit).probabilities
 
 
-def run(circuit: QuantumCircuit, **options: Unpack[Options]) -> Output:
-    """The outcomes from all zeros."""
+def run(circuit: QuantumCircuit, *, mitigate: bool = False, **options: Unpack[Options]) -> Output:
+    """The outcomes from all zeros. `mitigate` corrects `probabilities` for readout errors."""
     how, listing = Run(**options), listing_of(circuit)
     start, seed = Setting("0" * listing.width), derive_seed(how.seed, "run")
+    executor, runnable = how.executor(listing.digest), not how.exact and start.circuit(listing, 0)
+    if mitigate and not executor.device:
+        raise InputError(f"mitigation needs readout error rates, and {executor.name} has none")
     if not how.shots:
         return Output(_as_text(distribution(listing, start), listing.bits))
     if how.exact:
         shots = drawn(distribution(listing, start), how.shots, seed)
     else:
-        shots = executor_named(how.backend).sample(start.circuit(listing, 0), how.shots, seed)
+        shots = executor.sample(runnable, how.shots, seed)
     shares = _as_text(Distribution.of_shots(shots), listing.bits)
-    return Output(shares, {bits: round(share * how.shots) for bits, share in shares.items()})
+    counts = {bits: round(share * how.shots) for bits, share in shares.items()}
+    return Output(mitigated(counts, runnable, executor) if mitigate else shares, counts)
 
 
 def test(
@@ -97,7 +101,7 @@ def test(
     probes = suite(listing, tests)
     if not probes:
         raise InputError("there are no tests to run")
-    return Report(Judge(probes, how).findings(listing))
+    return Report(Judge(probes, how, purpose=listing.digest).findings(listing))
 
 
 # pytest would collect it from any test file that imports it.
@@ -124,6 +128,14 @@ def check(
             f"and {correct.name} has {correct.width}"
         )
     oracle = oracle or ("output" if how.shots else "unitary")
+    if (
+        oracle in ("state", "unitary")
+        and listing.kept != correct.kept
+        and listing.bits == correct.bits
+    ):
+        if recorded_bits(listing) or recorded_bits(correct):
+            # What one circuit measures last, the other measures on its way.
+            listing, correct = listing.measured_through(), correct.measured_through()
     probes = suite(correct, (), [oracle], input_qubits)
     if not probes:
         observed = "none of the relations that are tried holds for the reference"
@@ -132,7 +144,7 @@ def check(
         lengths = (f"outcomes of {each.bits} bits" for each in (correct, listing))
         report = Report([finding(oracle, Code.WRONG_OUTPUT, *lengths)])
     else:
-        report = Report(Judge(probes, how).findings(listing))
+        report = Report(Judge(probes, how, correct, listing.digest).findings(listing))
     if report.verdict == "failed":
         return Report(report.findings, divergence(listing, correct))
     return report
@@ -152,6 +164,13 @@ def suite(
     for name in dict.fromkeys(oracles):
         probes += oracle_probes(name, listing, inputs)
     return uniquely_named(probes)
+
+
+def _measures(circuit: QuantumCircuit) -> bool:
+    blocks = filter(None, map(block_of, circuit.data))
+    return "measure" in circuit.count_ops() or any(
+        _measures(each.body) for each in blocks if each.num_clbits
+    )
 
 
 def _as_text(found: Distribution, bits: int) -> dict[str, float]:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 from qiskit import QuantumCircuit, transpile
-from qiskit.circuit import CircuitInstruction, ControlledGate, Instruction
-from qiskit.circuit.library import UnitaryGate
+from qiskit.circuit import CircuitInstruction, ClassicalRegister, Clbit, ControlledGate, Instruction
+from qiskit.circuit.classical import expr
+from qiskit.circuit.library import PermutationGate, UnitaryGate
 
 from qdbench.circuits.blocks import Block, steps_of
 from qdbench.circuits.listing import Listing, Origin
 from qdbench.circuits.ops import STANDARD_GATES, Condition, Op
 from qdbench.circuits.readout import KEY_BITS
-from qdbench.circuits.unroll import condition_of
 from qdbench.errors import InputError, LimitError
 
 MAX_QUBITS = 24
@@ -24,7 +24,7 @@ MAX_NESTING = 100
 ORIGINS = "qdbench_origins"
 #: Likewise, the file and the digest of its bytes.
 SOURCE = "qdbench_source"
-_IGNORED = ("barrier", "delay", "global_phase")
+_IGNORED = ("barrier", "delay")
 
 
 def require_width(qubits: int, clbits: int) -> None:
@@ -57,16 +57,24 @@ def listing_of(circuit: QuantumCircuit) -> Listing:
             raise type(error)(f"line {line}: {error}" if line else str(error)) from None
         origins += [Origin(line, (*outer, *inner)) for inner in flattener.paths[len(origins) :]]
     ops = flattener.ops
-    final = set(_final_measurements(ops))
+    final = set(final_measurements(ops))
     order = sorted(range(len(ops)), key=final.__contains__)
     ordered, split = tuple(ops[k] for k in order), len(ops) - len(final)
     finals = ordered[split:] if any(op.clbits for op in ops) else None
     blank = circuit.copy_empty_like()
-    blank.metadata, blank.global_phase = {}, 0
+    blank.metadata, blank.global_phase = {}, circuit.global_phase + flattener.phase
     return Listing(blank, ordered[:split], finals, [origins[k] for k in order])
 
 
-def _final_measurements(ops: Sequence[Op]) -> Iterator[int]:
+def operations_of(circuit: QuantumCircuit) -> list[Op]:
+    """In their own order, and at any width."""
+    flattener = _Flattener()
+    for instruction, qubits, clbits in steps_of(circuit):
+        flattener.add(instruction, circuit, range(circuit.num_clbits), qubits, clbits)
+    return flattener.ops
+
+
+def final_measurements(ops: Sequence[Op]) -> Iterator[int]:
     """The positions of the measurements that could as well come last."""
     busy_qubits: set[int] = set()
     busy_clbits: set[int] = set()
@@ -84,6 +92,7 @@ class _Flattener:
     def __init__(self) -> None:
         self.ops: list[Op] = []
         self.paths: list[tuple[str, ...]] = []
+        self.phase = 0.0
         self._path: tuple[str, ...] = ()
         self._conditions: tuple[Condition, ...] = ()
         self._bodies_left = MAX_OPERATIONS
@@ -97,9 +106,11 @@ class _Flattener:
         clbits: tuple[int, ...],
     ) -> None:
         name = instruction.name
-        if instruction.is_standard_gate():
-            if qubits:
-                self._emit(Op(name, qubits, _numbers(instruction.params, name)))
+        if name == "global_phase" and instruction.is_standard_gate():
+            self._turn(instruction.params[0])
+            return
+        if instruction.is_standard_gate() and name in STANDARD_GATES:
+            self._emit(Op(name, qubits, _numbers(instruction.params, name)))
             return
         operation = instruction.operation
         if isinstance(operation, Block):
@@ -108,14 +119,18 @@ class _Flattener:
             self._control_flow(operation, owner, owner_clbits, qubits, clbits)
         elif op := _leaf(operation, qubits):
             self._emit(op)
-        elif not isinstance(operation, Instruction):
+        elif isinstance(operation, PermutationGate) or not isinstance(operation, Instruction):
             self._write_out(_synthesised(operation), qubits, clbits, name)
         elif operation.definition is not None:
             self._write_out(operation.definition, qubits, clbits, name)
         elif name in ("measure", "reset", "observe"):
             self._emit(Op(name, qubits, clbits=clbits))
-        elif name not in _IGNORED:
+        elif name not in _IGNORED and not name.startswith("save_"):
             raise InputError(f"cannot simulate `{name}`: it has no definition")
+
+    def _turn(self, phase: float) -> None:
+        """Under a condition, a phase belongs to one history and can never be seen."""
+        self.phase += 0 if self._conditions else float(phase)
 
     def _emit(self, op: Op) -> None:
         _require_size(len(self.ops) + 1)
@@ -125,6 +140,7 @@ class _Flattener:
     def _write_out(
         self, body: QuantumCircuit, qubits: Sequence[int], clbits: Sequence[int], name: str = ""
     ) -> None:
+        self._turn(body.global_phase)
         self._bodies_left -= 1
         _require_size(MAX_OPERATIONS - self._bodies_left)
         outer, self._path = self._path, (*self._path, name) if name else self._path
@@ -143,9 +159,10 @@ class _Flattener:
         clbits: Sequence[int],
         name: str = "",
     ) -> None:
-        start = len(self.ops)
+        start, phase = len(self.ops), self.phase
         if times:
             self._write_out(body, qubits, clbits, name)
+        self.phase = phase + times * (self.phase - phase)
         if len(self.ops) > start:
             _require_size(start + times * (len(self.ops) - start))
             self.ops[start:] *= times
@@ -170,10 +187,10 @@ class _Flattener:
             for value in values:
                 self._write_out(body.assign_parameters({variable: value}), qubits, clbits)
         elif operation.name == "if_else":
-            positions, value = condition_of(operation, owner)
+            positions, value, holds = _condition(operation.condition, owner)
             tested = tuple(owner_clbits[k] for k in positions)
             outer, start = self._conditions, len(self.ops)
-            for body, equal in zip(operation.blocks, (True, False), strict=False):
+            for body, equal in zip(operation.blocks, (holds, not holds), strict=False):
                 self._conditions = (*outer, Condition(tested, value, equal))
                 self._write_out(body, qubits, clbits)
             self._conditions = outer
@@ -184,6 +201,41 @@ class _Flattener:
                 )
         else:
             raise InputError(f"`{operation.name}` is not supported: only `if` and `for` are")
+
+
+def _condition(test: Any, owner: QuantumCircuit) -> Condition:
+    """Bits or registers that equal numbers, or the negation of that."""
+    test = expr.lift_legacy_condition(test) if isinstance(test, tuple) else test
+
+    def equals(variable: Any, value: int) -> Condition:
+        bits = [variable.var] if isinstance(variable.var, Clbit) else variable.var
+        return Condition(tuple(owner.find_bit(bit).index for bit in bits), int(value))
+
+    match test, getattr(getattr(test, "op", None), "name", None):
+        case expr.Var(var=Clbit()), _:
+            return equals(test, 1)
+        case expr.Unary(), "LOGIC_NOT":
+            inner = _condition(test.operand, owner)
+            if len(inner.clbits) == 1 and inner.equal:
+                return inner._replace(value=1 - inner.value)
+            return inner._replace(equal=not inner.equal)
+        case expr.Binary(), "EQUAL" | "NOT_EQUAL":
+            left, right = (
+                getattr(side, "operand", side) if isinstance(side, expr.Cast) else side
+                for side in (test.left, test.right)
+            )
+            if isinstance(getattr(left, "var", None), Clbit | ClassicalRegister) and isinstance(
+                right, expr.Value
+            ):
+                return equals(left, right.value)._replace(equal=test.op.name == "EQUAL")
+        case expr.Binary(), "LOGIC_AND":
+            one, other = _condition(test.left, owner), _condition(test.right, owner)
+            fits = not one.value >> len(one.clbits) and not set(one.clbits) & set(other.clbits)
+            if one.equal and other.equal and fits:
+                return Condition(
+                    one.clbits + other.clbits, one.value | other.value << len(one.clbits)
+                )
+    raise InputError("a condition must compare bits or registers with numbers")
 
 
 def _leaf(operation: Any, qubits: tuple[int, ...]) -> Op | None:

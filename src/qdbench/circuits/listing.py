@@ -4,7 +4,7 @@ import functools
 import hashlib
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from qiskit.circuit import CircuitInstruction, ClassicalRegister, Clbit, QuantumCircuit
@@ -98,7 +98,18 @@ class Listing:
         text = f"{op.title}({params})" if params else op.title
         text += " " + ", ".join(map(self.qubit_name, op.qubits))
         text += "".join(f" -> {self._bit_name(self.blank.clbits[k], k)}" for k in op.clbits)
-        return f"if (...) {text}" if op.conditions else text
+        tests = " and ".join(map(self._test, op.conditions))
+        return f"if ({tests}) {text}" if tests else text
+
+    def _test(self, condition: Condition) -> str:
+        bits = [self.blank.clbits[k] for k in condition.clbits]
+        names = " ".join(reversed(list(map(self._bit_name, bits, condition.clbits))))
+        subject = next((each.name for each in self.blank.cregs if list(each) == bits), names)
+        return f"{subject} {'==' if condition.equal else '!='} {condition.value}"
+
+    def measured_through(self) -> "Listing":
+        """With the final measurements as part of the body."""
+        return replace(self, body=self.ops, finals=self.finals and ())
 
     def _bit_name(self, bit: object, position: int) -> str:
         places = self.blank.find_bit(bit).registers

@@ -66,7 +66,8 @@ class Op(NamedTuple):
         if self.entries is None:
             gate = STANDARD_GATES[self.name].base_class(*self.params)
         else:
-            gate = UnitaryGate(self.core(), check_input=False)
+            # Aer reads a read-only array transposed.
+            gate = UnitaryGate(self.core().copy(), check_input=False)
         if not self.controls:
             return gate
         return gate.control(len(self.controls), ctrl_state=self.control_value, annotated=False)

@@ -48,15 +48,23 @@ class Setting(NamedTuple):
         readout = self.readout(listing, recorded)
         finals = [op for bit, qubit in readout.items() for op in measurements([qubit], bit)]
         bits = recorded + listing.width if self.basis else listing.bits
-        circuit = QuantumCircuit(listing.width, bits)
+        circuit = QuantumCircuit(listing.width, max(bits, listing.blank.num_clbits))
         appended(circuit, [*self.preparation, *listing.body, *self.rotation, *finals])
-        return circuit if len(circuit.cregs) == 1 else measured(circuit, [], keep=circuit.clbits)
+        if len(circuit.cregs) == 1 and circuit.num_clbits == bits:
+            return circuit
+        return measured(circuit, [], keep=circuit.clbits[:bits])
 
 
 def recorded_bits(listing: Listing) -> int:
     """How many classical bits follow the qubits in an outcome with a basis."""
     uses_bits = any(op.clbits or op.conditions for op in listing.body)
     return listing.blank.num_clbits if uses_bits else 0
+
+
+def basis_mask(listing: Listing) -> int:
+    """The bits of such an outcome that count. One that the circuit would overwrite does not."""
+    recorded = recorded_bits(listing)
+    return ((1 << listing.width) - 1) << recorded | listing.kept & (1 << recorded) - 1
 
 
 def require_room_for_basis(listing: Listing) -> None:

@@ -15,7 +15,8 @@ EXIT_CODES = {"passed": 0, "failed": common.FINDING, "inconclusive": common.NO_V
 
 
 def register(commands: Any) -> None:
-    common.circuit_command(commands, "run", "print a circuit's outcomes", run_circuit)
+    run = common.circuit_command(commands, "run", "print a circuit's outcomes", run_circuit)
+    run.add_argument("--mitigate", action="store_true", help="correct for readout errors")
     check = common.circuit_command(
         commands, "check", "compare a circuit with a reference, and find where they part", run_check
     )
@@ -27,7 +28,9 @@ def register(commands: Any) -> None:
 
 
 def run_circuit(arguments: argparse.Namespace) -> int:
-    output = testing.run(load_circuit(arguments.file), **common.options(arguments))
+    output = testing.run(
+        load_circuit(arguments.file), mitigate=arguments.mitigate, **common.options(arguments)
+    )
     if arguments.json:
         print(json.dumps({key: value for key, value in asdict(output).items() if value}))
     else:

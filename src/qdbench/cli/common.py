@@ -4,12 +4,15 @@ import argparse
 from collections.abc import Callable
 from typing import Any, cast
 
+from qdbench.analysis.calibration import CALIBRATIONS
 from qdbench.analysis.options import DEFAULT_SHOTS, Options, Run
 
 FINDING = 1
 BAD_INPUT = 2
 NO_VERDICT = 3
 INTERRUPTED = 130
+# Not 0: the verdict may have been lost with the output.
+BROKEN_PIPE = 141
 
 
 def circuit_command(
@@ -20,7 +23,9 @@ def circuit_command(
     parser.add_argument("file", metavar="FILE", help="OpenQASM, QPY, file.py or file.py:name")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     group = parser.add_argument_group("execution")
-    group.add_argument("--backend", default=Run.backend, help="exact (default) or aer")
+    group.add_argument(
+        "--backend", default=Run.backend, help="exact (default), aer, fake_<device> or ibm_<device>"
+    )
     group.add_argument(
         "--shots",
         type=int,
@@ -31,6 +36,19 @@ def circuit_command(
         "--alpha", type=float, default=Run.alpha, help="the chance of a false alarm; default: 0.01"
     )
     group.add_argument("--seed", type=int, default=Run.seed, help="default: 1")
+    group.add_argument("--sequential", action="store_true", help="stop once a failure is evident")
+    group = parser.add_argument_group("devices")
+    group.add_argument("--calibration", choices=CALIBRATIONS, help="default: model")
+    group.add_argument(
+        "--drift",
+        type=float,
+        default=Run.drift,
+        help="how far error rates may be off; default: 0.3",
+    )
+    group.add_argument(
+        "--budget", type=int, metavar="SHOTS", help="the most to submit; a paid backend needs it"
+    )
+    group.add_argument("--jobs", metavar="DIR", help="for job records; default: qdbench-jobs")
     return parser
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from qdbench.cli import bugs, circuits, mutate, study
-from qdbench.cli.common import BAD_INPUT, INTERRUPTED, NO_VERDICT
+from qdbench.cli.common import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, NO_VERDICT
 from qdbench.errors import InputError, NoVerdict
 
 
@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Python would flush, and fail, again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return BROKEN_PIPE
     except (InputError, OSError, NoVerdict) as error:
         print(f"qdbench: {error}", file=sys.stderr)
         return NO_VERDICT if isinstance(error, NoVerdict) else BAD_INPUT

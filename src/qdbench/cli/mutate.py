@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ from qdbench.api.saving import FILES, require_free, require_writable
 from qdbench.cli import common
 from qdbench.cli.circuits import show
 from qdbench.cli.common import listed
-from qdbench.defenses.casefile import load_tests, save_tests
+from qdbench.defenses.casefile import has_notes, load_tests, save_tests
 from qdbench.defenses.oracles import ORACLES
 from qdbench.errors import FailingTests, InputError
 from qdbench.loading import load_circuit
@@ -59,7 +61,10 @@ def register(commands: Any) -> None:
     )
     group.add_argument("--extra-gates", **listed(str), metavar="NAMES", help="more gates to put in")
     group.add_argument(
-        "--angles", **listed(float), metavar="DEGREES", help="new angles; default: 60"
+        "--angles",
+        **listed(float),
+        metavar="DEGREES",
+        help="new angles, as in --angles=-30,45; default: 60",
     )
     group.add_argument("--arity", **listed(int), metavar="N", help="only edits of gates this wide")
     group.add_argument(
@@ -101,7 +106,10 @@ def run(arguments: argparse.Namespace) -> int:
         result.save(arguments.out, write_mutants=arguments.write_mutants)
     notes, facts = _suggested(result, arguments.suggest) if arguments.suggest else ([], {})
     code, least = 0, arguments.min_score
-    if least is not None and (result.score is None or result.score < least):
+    if result.inconclusive and result.inconclusive == result.counted:
+        code = common.NO_VERDICT
+        notes.append(f"No test could decide: observed {result.findings[0].observed}.")
+    elif least is not None and (result.score is None or result.score < least):
         code = common.NO_VERDICT if result.score is None else common.FINDING
         notes.append(f"The score does not reach the required {least:g}%.")
     if arguments.json:
@@ -127,15 +135,27 @@ def _require_sensible(arguments: argparse.Namespace) -> None:
         require_free(arguments.out)
     if target := arguments.suggest:
         require_writable(target)
-        if arguments.out and target.resolve() in [(arguments.out / n).resolve() for n in FILES]:
-            raise InputError(f"--suggest {target} is one of the results of --out")
-        if target.is_file() and target.stat().st_size:
-            try:
-                load_tests(target)
-            except InputError:
-                raise InputError(
-                    f"--suggest would overwrite {target}, which is no file of test cases"
-                ) from None
+        out = arguments.out and arguments.out.resolve()
+        if out and target.resolve() in (out, *out.parents, *(out / name for name in FILES)):
+            raise InputError(f"--suggest {target} is in the way of --out")
+        if target.is_file() and target.stat().st_size and not _is_replaceable(target, arguments):
+            raise InputError(
+                f"--suggest would lose some of what {target} holds: choose another file"
+            )
+
+
+def _is_replaceable(target: Path, arguments: argparse.Namespace) -> bool:
+    """Whether each of its tests is an earlier suggestion, or will be written again."""
+    try:
+        held = load_tests(target)
+    except InputError:
+        return False
+    kept = [replace(test, name="") for path in arguments.tests for test in load_tests(path)]
+    return not has_notes(target) and all(
+        re.fullmatch(r"suggested \d+|(wrong_)?output( from [01]+)?", test.name)
+        or replace(test, name="") in kept
+        for test in held
+    )
 
 
 def _suggested(result: MutationResult, path: Path) -> tuple[list[str], dict[str, Any]]:
@@ -143,7 +163,7 @@ def _suggested(result: MutationResult, path: Path) -> tuple[list[str], dict[str,
     save_tests(suggestion.tests, path)
     added, missed = len(suggestion.added), len(suggestion.unkilled)
     notes = [
-        f"Wrote {path}: {len(suggestion.tests) - added:,} present and {added:,} new tests, "
+        f"Wrote {path}: {len(suggestion.tests) - added:,} present tests and {added:,} new, "
         f"which kill {result.counted - missed:,} of {result.counted:,} mutants."
     ]
     if missed:

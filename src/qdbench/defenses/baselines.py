@@ -9,7 +9,7 @@ from qiskit import QuantumCircuit
 from qdbench.circuits.program import case_name
 from qdbench.circuits.readout import gather, joined, last_register, measured, register
 from qdbench.defenses.checks import Check, Subject
-from qdbench.defenses.rules import FinalAnswer, Follows, Rule
+from qdbench.defenses.rules import FinalAnswer, Follows
 from qdbench.simulate.exact import Distribution, Simulator
 from qdbench.stats import Integers
 
@@ -44,14 +44,16 @@ def answer(subject: Subject) -> Iterator[Check]:
         yield Check(f"answer: {case_name(case)}", [subject.program.build(**case)], rule)
 
 
-class _ByRegister(Rule):
+class _ByRegister(Follows):
     """Reads outcomes register by register, so that a wider register is no difference."""
 
-    def __init__(self, rule: Rule, widths: Sequence[int]) -> None:
-        self.rule, self.widths, self.statistical = rule, widths, rule.statistical
+    widths: Sequence[int]
 
-    def p_value(self, *samples: Integers) -> float:
-        return self.rule.p_value(_keys(samples[0], self.widths))
+    def __init__(self, rule: Follows, widths: Sequence[int]) -> None:
+        vars(self).update(vars(rule), widths=widths)
+
+    def labels(self, outcomes: Integers) -> Integers:
+        return _keys(outcomes, self.widths)
 
 
 def _rule_from(correct: QuantumCircuit, ancillas: Sequence[str]) -> Follows:

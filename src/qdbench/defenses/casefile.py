@@ -5,7 +5,7 @@ import difflib
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
@@ -16,11 +16,17 @@ from qdbench.errors import InputError
 from qdbench.files import write_text
 from qdbench.loading.text import read_text
 
-COLUMNS = ("input", "expected", "min", "max", "basis", "probability", "name")
+COLUMNS = ("input", "expected", "min", "max", "basis", "probability", "tolerance", "name")
 # A written probability is taken to be rounded, but by no more than this.
 COARSEST = 5e-4
 # Of a percentage. Further ones would be the rounding error of a simulation.
 DECIMALS = 10
+SPELLINGS = {
+    "min": r"min.*|low.*|from",
+    "max": r"max.*|high.*|upper.*|to",
+    "probability": r"p|probs?\b.*|probab.*",
+    "basis": r"bas[ie]s.*",
+}
 FORMULA_STARTS = ("=", "+", "-", "@", "'", "\t", "\r")
 
 Row = tuple[int, dict[str, str]]
@@ -42,6 +48,7 @@ def save_tests(tests: Sequence[Case | Specification], path: str | Path) -> None:
 def parse_tests(text: str, source: str) -> list[Case | Specification]:
     tests: dict[int, Case | Specification] = {}
     groups: dict[tuple[str, ...], list[tuple[int, str, str]]] = defaultdict(list)
+    stated: dict[tuple[str, ...], float] = {}
     line = 0
     try:
         for line, row in _rows(text):
@@ -52,6 +59,10 @@ def parse_tests(text: str, source: str) -> list[Case | Specification]:
             if row["probability"]:
                 _number("probability", row["probability"])
                 groups[start, basis, row["name"]].append((line, expected, row["probability"]))
+                if row["tolerance"]:
+                    stated[start, basis, row["name"]] = (
+                        float(_number("tolerance", row["tolerance"])) / 100
+                    )
                 continue
             high = float(_number("max", row["max"] or "100"))
             low = float(_number("min", row["min"] or ("0" if row["max"] and high < 100 else "100")))
@@ -60,6 +71,7 @@ def parse_tests(text: str, source: str) -> list[Case | Specification]:
         for (start, basis, name), rows in groups.items():
             line = rows[0][0]
             weights, tolerance = _distribution(rows)
+            tolerance = stated.get((start, basis, name), tolerance)
             place = f"{source}: line {line}"
             tests[line] = Specification(start, weights, basis, name, tolerance, place)
     except InputError as error:
@@ -99,7 +111,7 @@ def _require_columns(names: Sequence[str], line: int) -> None:
             raise InputError(f"line {line}: two columns are named {name!r}")
         # Other columns are notes, but a misspelt one would silently change a test.
         absent = [each for each in COLUMNS if each not in names and each != "name"]
-        meant = [each for each in absent if name.startswith(each[:4])]
+        meant = [each for each in absent if re.fullmatch(SPELLINGS.get(each, each), name)]
         meant += difflib.get_close_matches(name, absent, cutoff=0.66)
         if name not in COLUMNS and meant:
             raise InputError(f"line {line}: unknown column {name!r}; did you mean {meant[0]!r}?")
@@ -134,10 +146,24 @@ def _distribution(rows: Sequence[tuple[int, str, str]]) -> tuple[dict[str, float
     scale = 100 if in_percent else 1
     weights = {bits: float(each / scale) for bits, each in numbers.items()}
     # Halves, quarters and so on are meant exactly. A spreadsheet drops trailing zeros.
-    if sum(weights.values()) == 1 and all((each * 2**24).is_integer() for each in weights.values()):
+    if _are_dyadic(weights.values()):
         return weights, 0.0
     last_digit = min(int(each.normalize().as_tuple().exponent) for each in numbers.values())
     return weights, min(COARSEST, 10.0 ** min(last_digit, 0) / 2 / scale)
+
+
+def _are_dyadic(weights: Collection[float]) -> bool:
+    return sum(weights) == 1 and all(float(each * 2**24).is_integer() for each in weights)
+
+
+def has_notes(path: Path) -> bool:
+    """Whether the file holds text that its tests do not."""
+    return any(
+        cell
+        for _, row in _rows(read_text(path))
+        for name, cell in row.items()
+        if name not in COLUMNS
+    )
 
 
 def as_csv(tests: Sequence[Case | Specification]) -> str:
@@ -150,6 +176,9 @@ def as_csv(tests: Sequence[Case | Specification]) -> str:
             low, high = (f"{each:.15g}" for each in (test.min, test.max))
             rows.append(shared | {"expected": test.expected, "min": low, "max": high})
             continue
+        tolerance = f"{max(100 * test.tolerance, 10.0**-DECIMALS):.12g}"
+        exact = not test.tolerance and _are_dyadic(test.probabilities.values())
+        shared["tolerance"] = "" if exact else tolerance
         for bits, weight in test.probabilities.items():
             share = np.format_float_positional(100 * weight, DECIMALS, trim="-")
             rows.append(shared | {"expected": bits, "probability": share})

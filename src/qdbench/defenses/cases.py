@@ -1,5 +1,6 @@
 """The tests that users write: cases, specifications and relations."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,7 +23,8 @@ class Case:
 
     input: str
     expected: str
-    min: float = 100
+    #: The default is 100, or 0 if `max` is lower.
+    min: float = -math.inf
     max: float = 100
     basis: str = ""
     name: str = ""
@@ -32,6 +34,8 @@ class Case:
     def __post_init__(self) -> None:
         for column in _LETTERS:
             object.__setattr__(self, column, letters(column, getattr(self, column)))
+        if self.min == -math.inf:
+            object.__setattr__(self, "min", 0 if self.max < 100 else 100)
         if not 0 <= self.min <= self.max <= 100:
             raise InputError(f"a range needs 0 <= min <= max <= 100, not {self.min} and {self.max}")
 

@@ -37,3 +37,7 @@ class Check:
     circuits: Sequence[LazyCircuit]
     rule: Rule
     needs: Needs = "specification"
+
+
+def built(circuit: LazyCircuit) -> QuantumCircuit:
+    return circuit() if callable(circuit) else circuit

@@ -9,7 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from qdbench.defenses.rules import FEWEST_EXPECTED, RARE_SHARE, Follows
+from qdbench.defenses.rules import FEWEST_EXPECTED, RARE_SHARE, Follows, Share
 from qdbench.simulate.compare import TOLERANCE
 from qdbench.simulate.exact import Distribution
 from qdbench.simulate.sweep_kernels import outside
@@ -48,6 +48,11 @@ class Range:
     def statistical(self) -> bool:
         """Whether a correct circuit can fail by chance."""
         return 0 < self.low < 1 or 0 < self.high < 1
+
+    @property
+    def rule(self) -> Share:
+        """For outcomes that are already masked."""
+        return Share(set(self.values.tolist()).__contains__, self.low, self.high)
 
     def exactly(self, shares: Floats) -> np.ndarray:
         share = shares.sum(axis=1)

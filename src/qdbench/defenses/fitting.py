@@ -10,12 +10,12 @@ from qiskit import QuantumCircuit
 
 from qdbench.circuits.flatten import listing_of
 from qdbench.circuits.listing import Listing
-from qdbench.circuits.settings import Setting, recorded_bits, require_room_for_basis
+from qdbench.circuits.settings import Setting, basis_mask, recorded_bits, require_room_for_basis
 from qdbench.defenses.cases import Case, Relation, Specification
 from qdbench.defenses.expectations import Range, Spread
 from qdbench.defenses.probes import FunctionProbe, OutcomeProbe, Probe, RelationProbe
 from qdbench.errors import InputError
-from qdbench.simulate.exact import Distribution
+from qdbench.simulate.exact import IMPOSSIBLE, Distribution
 
 Test: TypeAlias = Case | Specification | Relation | Callable[[QuantumCircuit], object]
 
@@ -64,13 +64,17 @@ def _outcome_probe(test: Case | Specification, listing: Listing) -> OutcomeProbe
     if len(masks) > 1:
         raise InputError(f"the outcomes for {test.input} must have X in the same places")
     (mask,) = masks
+    if test.basis and mask & ~basis_mask(listing):
+        raise InputError("with a basis, a bit that a final measurement overwrites must be X")
     values = np.array([int(text.replace("X", "0"), 2) for text in texts])
     setting, basis = Setting(test.input, test.basis), f" in {test.basis}" if test.basis else ""
     if isinstance(test, Case):
         name = test.name or f"{test.input} -> {test.expected}{basis}"
         share = Range(mask, values, test.min / 100, test.max / 100)
         return OutcomeProbe(name, setting, share, lengths[-1], recorded)
-    weights = Distribution.of(values, np.array(list(test.probabilities.values()), dtype=float))
+    # A listed zero may have been rounded, and is then not impossible.
+    least = 10 * IMPOSSIBLE if test.tolerance else 0.0
+    weights = Distribution.of(values, np.maximum(least, list(test.probabilities.values())))
     name = test.name or f"{test.input} -> distribution{basis}"
     return OutcomeProbe(name, setting, Spread(mask, weights, test.tolerance), lengths[-1], recorded)
 

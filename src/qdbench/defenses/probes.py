@@ -150,8 +150,10 @@ class FunctionProbe:
         except BaseException as error:  # `pytest.fail` raises no Exception
             failed = isinstance(error, AssertionError) or type(error).__name__ == "Failed"
             return Code.FAILED if failed else Code.ERROR, describe(error)
-        if isinstance(answer, bool | np.bool_) and not answer:
-            return Code.FAILED, "it returned False"
+        if np.isscalar(answer) or hasattr(answer, "findings"):
+            if not answer:
+                undecided = getattr(answer, "verdict", None) == "inconclusive"
+                return Code.INCONCLUSIVE if undecided else Code.FAILED, f"it returned {answer!r}"
         return Code.PASSED, self.expected
 
 

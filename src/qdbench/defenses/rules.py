@@ -33,9 +33,13 @@ class Always(Rule):
     """Every outcome is `expected`, or passes it if it is a function. One exception is proof."""
 
     statistical = False
+    low = high = 1.0
 
     def __init__(self, expected: int | Callable[[int], bool]) -> None:
         self.expected = expected
+
+    def holds(self, outcome: int) -> bool:
+        return self.expected(outcome) if callable(self.expected) else outcome == self.expected
 
     def p_value(self, *samples: Integers) -> float:
         (outcomes,) = samples
@@ -81,8 +85,12 @@ class Follows(Rule):
         self.probabilities = np.array([probabilities[key] / total for key in possible]).round(12)
         self.statistical = len(possible) > 1
 
+    def labels(self, outcomes: Integers) -> Integers:
+        """The names under which `probabilities` knows a circuit's outcomes."""
+        return outcomes
+
     def p_value(self, *samples: Integers) -> float:
-        (seen,) = samples
+        seen = self.labels(samples[0])
         bins = np.searchsorted(self.outcomes, seen).clip(max=len(self.outcomes) - 1)
         if (self.outcomes[bins] != seen).any():
             return 0.0

@@ -1,31 +1,56 @@
 """Executors turn a circuit into shots. All else about a verdict is the same for each of them."""
 
-from typing import Protocol
+import functools
+from pathlib import Path
+from typing import TypeAlias
 
-from qiskit import QuantumCircuit
+from qiskit.primitives import BaseSamplerV2
+from qiskit.providers import BackendV2
 
 from qdbench.errors import InputError
 from qdbench.executors.aer import AerExecutor
+from qdbench.executors.base import Executor
+from qdbench.executors.connection import Connection, fake_backend
+from qdbench.executors.device import Device
 from qdbench.executors.exact import ExactExecutor
-from qdbench.stats import Integers
+from qdbench.executors.jobs import JobExecutor
+from qdbench.executors.model import ModelExecutor
+from qdbench.executors.snapshot import snapshot_of
+
+Backend: TypeAlias = str | BackendV2 | BaseSamplerV2
 
 
-class Executor(Protocol):
-    name: str
-    #: Which cases of a benchmark it can afford: "full" or "small".
-    size: str
-
-    def sample(self, circuit: QuantumCircuit, shots: int, seed: int) -> Integers:
-        """The value of the circuit's last classical register in each of `shots` runs."""
-
-
-EXECUTORS: dict[str, type[ExactExecutor | AerExecutor]] = {
-    "exact": ExactExecutor,
-    "aer": AerExecutor,
-}
+def require_backend(backend: object) -> None:
+    """It reaches no device."""
+    if isinstance(backend, str) and backend.startswith("fake_"):
+        fake_device(backend)
+    elif not isinstance(backend, BackendV2 | BaseSamplerV2):
+        if backend not in ("exact", "aer") and not str(backend).startswith("ibm_"):
+            raise InputError(
+                f"unknown backend {backend!r}; the backends are exact, aer, fake_<device> and "
+                "ibm_<device>"
+            )
 
 
-def executor_named(name: str) -> Executor:
-    if name not in EXECUTORS:
-        raise InputError(f"unknown backend {name!r}; the backends are {', '.join(EXECUTORS)}")
-    return EXECUTORS[name]()
+@functools.cache
+def fake_device(name: str) -> Device:
+    if not (snapshot := snapshot_of(fake_backend(name))):
+        raise InputError(f"the backend {name} has no error rates")
+    return Device(snapshot)
+
+
+def executor_for(
+    backend: Backend,
+    experiment: str = "",
+    *,
+    jobs: str | Path | None = None,
+    budget: int | None = None,
+    shared_budget: bool = False,
+) -> Executor:
+    """A fake backend runs through IBM's runtime, as a device would, if `jobs` names a folder."""
+    require_backend(backend)
+    if backend in ("exact", "aer"):
+        return ExactExecutor() if backend == "exact" else AerExecutor()
+    if isinstance(backend, str) and backend.startswith("fake_") and jobs is None:
+        return ModelExecutor(fake_device(backend))
+    return JobExecutor(Connection(backend), experiment, jobs, budget, shared_budget)

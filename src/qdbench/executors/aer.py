@@ -1,6 +1,7 @@
 """Shots from Qiskit Aer, gate by gate and without noise."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,25 @@ from qiskit import QuantumCircuit, transpile
 from qdbench.circuits.ops import STANDARD_GATES
 from qdbench.circuits.readout import gather, last_register
 from qdbench.circuits.unroll import unrolled
+from qdbench.errors import NoVerdict
+from qdbench.executors.base import Executor
 from qdbench.stats import Integers
 
 
-class AerExecutor:
+class AerExecutor(Executor):
     name = "aer"
-    size = "small"
 
     def sample(self, circuit: QuantumCircuit, shots: int, seed: int) -> Integers:
         result = run_on_aer(for_aer(unrolled(circuit)), shots=shots, seed_simulator=seed)
-        counts = sorted((int(key, 16), count) for key, count in result["counts"].items())
-        records = np.repeat(*np.array(counts, dtype=np.int64).T)
-        # Counts have no order, and a rule may read only the first shots.
-        np.random.default_rng(seed).shuffle(records)
-        return gather(records, last_register(circuit))
+        counts = {int(key, 16): count for key, count in result.get("counts", {"0": shots}).items()}
+        return gather(shuffled(counts, seed), last_register(circuit))
+
+
+def shuffled(counts: Mapping[int, int], seed: int) -> Integers:
+    """Counts have no order, and a rule may read only the first shots."""
+    records = np.repeat(*np.array(sorted(counts.items()), dtype=np.int64).T)
+    np.random.default_rng(seed).shuffle(records)
+    return records
 
 
 def for_aer(flat: QuantumCircuit) -> QuantumCircuit:
@@ -36,7 +42,10 @@ def for_aer(flat: QuantumCircuit) -> QuantumCircuit:
 
 def run_on_aer(circuit: QuantumCircuit, **options: int) -> dict[str, Any]:
     """Run one circuit per call: in a batch, Aer's seeds depend on a circuit's position."""
-    return _simulator()[0].run(circuit, **options).result().data()
+    result = _simulator()[0].run(circuit, **options).result()
+    if not result.success:
+        raise NoVerdict(f"Aer failed: {result.status}")
+    return result.data()
 
 
 @functools.cache
@@ -47,6 +56,8 @@ def _simulator() -> tuple[Any, set[str]]:
         method="statevector",
         max_parallel_threads=1,
         shot_branching_enable=True,
+        # Dropping idle qubits breaks circuits with conditions.
+        enable_truncation=False,
         max_memory_mb=1024,
     )
     return simulator, {*simulator.operation_names, "barrier"}

@@ -4,11 +4,12 @@ import numpy as np
 from qiskit import QuantumCircuit
 
 from qdbench.circuits.readout import last_register
+from qdbench.executors.base import Executor
 from qdbench.simulate.exact import Distribution, Simulator
 from qdbench.stats import Integers
 
 
-class ExactExecutor:
+class ExactExecutor(Executor):
     name = "exact"
     size = "full"
 

@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from qiskit import QuantumCircuit, qasm2, qasm3
+from qiskit import QuantumCircuit, qasm2, qasm3, transpile
 
-from qdbench.circuits.flatten import MAX_OPERATIONS, ORIGINS, require_width
+from qdbench.circuits.flatten import MAX_OPERATIONS, ORIGINS, operations_of, require_width
+from qdbench.circuits.listing import appended
+from qdbench.circuits.ops import STANDARD_GATES
 from qdbench.errors import InputError, LimitError, describe
 from qdbench.loading.text import read_text
 
 _COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+NOT_GATES = ("measure", "reset", "if_else")
 _MARKER = "qdbench_line"
 
 
@@ -23,8 +26,8 @@ def from_qasm(text: str, folder: Path | None = None) -> QuantumCircuit:
     if not code.strip():
         raise InputError("the file is empty")
     version = re.match(r"\s*OPENQASM\s+(\d+)", code)
-    if version[1] == "3" if version else re.search(r"stdgates\.inc|\bqubit\b|\$\d", code):
-        _require_width(code)
+    if version[1] == "3" if version else re.search(r"stdgates\.inc|(^|;)\s*qubit\b|\$\d", code):
+        _require_width(code, 3)
         _require_length(code)
         return _from_qasm3(text)
     return _from_qasm2(code, folder)
@@ -32,6 +35,19 @@ def from_qasm(text: str, folder: Path | None = None) -> QuantumCircuit:
 
 def to_qasm(circuit: QuantumCircuit) -> str:
     """OpenQASM 2, unless the circuit's conditions need version 3."""
+    if [bit for each in (*circuit.qregs, *circuit.cregs) for bit in each] != [
+        *circuit.qubits,
+        *circuit.clbits,
+    ]:
+        # Written by their registers, the bits would change places.
+        circuit = appended(
+            QuantumCircuit(circuit.num_qubits, circuit.num_clbits), operations_of(circuit)
+        )
+    if not set(circuit.count_ops()) <= {*STANDARD_GATES, *NOT_GATES}:
+        known = [*STANDARD_GATES, *NOT_GATES]
+        circuit = transpile(
+            circuit, basis_gates=known, optimization_level=0, qubits_initially_zero=False
+        )
     try:
         return qasm2.dumps(circuit) + "\n"
     except qasm2.QASM2ExportError:
@@ -42,15 +58,15 @@ def _without_comments(text: str) -> str:
     return _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
 
 
-def _require_width(code: str) -> None:
+def _require_width(code: str, version: int) -> None:
     """A loader would build every bit of a huge register before we could count them."""
 
-    def total(pattern: str) -> int:
-        return sum(int(size[:18]) for size in re.findall(pattern, code))
+    def total(old: str, new: str) -> int:
+        kinds = rf"{old}\s+\w+|{new}" if version == 3 else rf"{old}\s+\w+"
+        return sum(int(size[:18]) for size in re.findall(rf"\b(?:{kinds})\s*\[\s*(\d+)\s*\]", code))
 
     physical = max((int(index[:18]) + 1 for index in re.findall(r"\$(\d+)", code)), default=0)
-    qubits = total(r"\b(?:qreg\s+\w+|qubit)\s*\[\s*(\d+)\s*\]")
-    require_width(qubits + physical, total(r"\b(?:creg\s+\w+|bit)\s*\[\s*(\d+)\s*\]"))
+    require_width(total("qreg", "qubit") + physical, total("creg", "bit"))
 
 
 def _require_length(code: str) -> None:
@@ -75,7 +91,7 @@ def _require_length(code: str) -> None:
 
 def _from_qasm2(code: str, folder: Path | None) -> QuantumCircuit:
     everything = "\n".join([*_included(code, folder, set()), code])
-    _require_width(everything)
+    _require_width(everything, 2)
     _require_length(everything)
     # Qiskit's extra gates would silently take the place of the file's own.
     own = set(re.findall(r"\b(?:gate|qreg|creg)\s+(\w+)", everything))

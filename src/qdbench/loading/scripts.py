@@ -1,6 +1,8 @@
 """Run a Python file for its circuit, and note which line added each instruction."""
 
 import contextlib
+import linecache
+import re
 import runpy
 import sys
 import traceback
@@ -15,9 +17,13 @@ from qdbench.circuits.flatten import MAX_OPERATIONS, ORIGINS
 from qdbench.errors import InputError, LimitError, describe
 from qdbench.loading.text import require_small
 
+RECENT_CIRCUITS = 16
+_COPIES = re.compile(r"compose|copy|inplace|assign_parameters|tensor")
+
 
 def from_script(path: Path, name: str | None) -> QuantumCircuit:
     require_small(path)
+    linecache.checkcache(str(path))
     tracer = _Tracer(str(path))
     with _as_script(path), tracer.watching():
         found = _chosen(runpy.run_path(str(path), run_name=path.stem), name)
@@ -31,7 +37,11 @@ def from_script(path: Path, name: str | None) -> QuantumCircuit:
 def _chosen(names: dict[str, Any], name: str | None) -> Any:
     circuits = {id(each): key for key, each in names.items() if isinstance(each, QuantumCircuit)}
     if name is None and len(circuits) != 1:
-        found = f"the circuits {', '.join(circuits.values())}" if circuits else "no circuit"
+        found = (
+            f"the circuits {', '.join(circuits.values())}"
+            if circuits
+            else "no circuit (a `__main__` block is not run)"
+        )
         raise InputError(f"it defines {found}: name a circuit or a builder, as in FILE.py:NAME")
     name = name or next(iter(circuits.values()))
     if name not in names:
@@ -42,7 +52,7 @@ def _chosen(names: dict[str, Any], name: str | None) -> Any:
 @contextlib.contextmanager
 def _as_script(path: Path) -> Iterator[None]:
     """Let the file import its neighbours, keep its prints off stdout, and report its failure."""
-    folder, arguments = str(path.resolve().parent), sys.argv
+    folder, arguments, loaded = str(path.resolve().parent), sys.argv, set(sys.modules)
     sys.path.insert(0, folder)
     sys.argv = [str(path)]
     try:
@@ -59,6 +69,11 @@ def _as_script(path: Path) -> Iterator[None]:
     finally:
         sys.path.remove(folder)
         sys.argv = arguments
+        # The next file may have neighbours of the same names.
+        for name in set(sys.modules) - loaded:
+            place = Path(folder, name.partition(".")[0])
+            if place.is_dir() or place.with_suffix(".py").is_file():
+                del sys.modules[name]
 
 
 class _Tracer:
@@ -108,8 +123,24 @@ class _Tracer:
             origins = [(None, ())] * size  # it was not an append, so the lines are unknown
         names = (frame.f_code.co_name for frame, _ in self._running)
         origin = (self._running[-1][1], tuple(name for name in names if name.isidentifier()))
+        if _COPIES.search(linecache.getline(self._filename, origin[0])):
+            self._inherit(circuit, origins)
         origins += [origin] * (size - len(origins))
         self._seen[id(circuit)] = (circuit, origins, _key(circuit, size - 1) if size else None)
+
+    def _inherit(self, circuit: QuantumCircuit, origins: list[Any]) -> None:
+        """Instructions that were copied from another circuit keep their lines."""
+        names = [each.name for each in circuit.data[len(origins) :]]
+        recent = [each for each in list(self._seen.values())[-RECENT_CIRCUITS:] if each[1]]
+        known = [
+            ([each.name for each in own.data][: len(lines)], lines[:]) for own, lines, _ in recent
+        ]
+        while fitting := [
+            each for each in known[::-1] if each[0] and each[0] == names[: len(each[0])]
+        ]:
+            copied, lines = max(fitting, key=lambda each: len(each[0]))
+            origins += lines[: len(copied)]
+            names = names[len(copied) :]
 
 
 def _key(circuit: QuantumCircuit, index: int) -> Any:

@@ -36,15 +36,14 @@ class Summary:
     @property
     def left_out(self) -> str:
         return (
-            "Of {mutants:,} mutants, {equivalent:,} equivalent ones and {duplicates:,} duplicates "
-            "stay out of the score."
+            "Left out of {mutants:,} mutants: {equivalent:,} equivalent, {duplicates:,} duplicate."
         ).format_map(self.counts)
 
     @property
     def conditions(self) -> str:
         if not self.inputs["shots"]:
             return "Decided from exact probabilities."
-        text = "{shots:,} shots for each mutant on {backend}, alpha {alpha:g}, seed {seed}."
+        text = "Shots for each mutant: {shots:,} on {backend}, alpha {alpha:g}, seed {seed}."
         return text.format_map(self.inputs)
 
     @functools.cached_property
@@ -86,16 +85,15 @@ class Summary:
         ranked = alive.assign(harmless=alive["effect"] == "equivalent", small=-alive["tvd"])
         shown = ranked.sort_values(["harmless", "small", "fidelity"], kind="stable").head(most)
         needs = shown["shots_needed"].map(lambda n: "" if pd.isna(n) else f": needs {n:,.0f}")
-        table = shown[["id", "line", "edit", "tvd", "fidelity"]].assign(
-            **{"why it lived": shown["reason"] + needs.astype("string")}
-        )
+        table = shown[["line", "edit", "tvd", "fidelity", "id"]].copy()
+        table.insert(2, "why it lived", shown["reason"] + needs.astype("string"))
         return table.astype({"line": "string"}).fillna({"line": ""}), len(alive)
 
     def matrix(self, most: int, tests: int) -> pd.DataFrame:
         """The first rows and columns of the kill matrix, with the tests by their numbers."""
         kills = self.kill_matrix.iloc[:most, :tests].to_numpy()
         marks = {str(k): ["x" if kill else "." for kill in own] for k, own in enumerate(kills.T, 1)}
-        return self._counted[["id", "edit"]].head(most).assign(**marks)
+        return self._counted[["position", "edit"]].head(most).assign(**marks)
 
 
 def score_text(score: float) -> str:

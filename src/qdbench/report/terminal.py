@@ -43,7 +43,7 @@ def mutation_text(summary: Summary, rows: int) -> str:
     sections = {
         f"Tests{_part(MOST_FINDINGS, tests)}": summary.by_test().iloc[:MOST_FINDINGS, :4],
         f"Kill matrix{_part(rows, counted)}{columns}: x where the test of that number kills": (
-            summary.matrix(rows, MATRIX_TESTS).drop(columns="id")
+            summary.matrix(rows, MATRIX_TESTS)
         ),
         "By operator": summary.by_operator(),
         f"Not killed{_part(rows, alive)}, the largest effects first": living,

@@ -12,7 +12,6 @@ from typing import Any
 from filelock import BaseFileLock, FileLock, Timeout
 
 from qdbench.errors import InputError
-from qdbench.executors import EXECUTORS
 from qdbench.schema import STYLES
 from qdbench.study import layout
 from qdbench.study.config import load_config
@@ -55,7 +54,7 @@ class Study:
         code = {job: digest(job, *config.benchmarks) for job in BENCHMARK_FILES}
         self._values = {
             **config.model_dump(),
-            "size": EXECUTORS[config.backend].size,
+            "size": "full" if config.backend == "exact" else "small",
             # Labels depend on the seed only through a sample.
             "sample_seed": config.seed if config.sample else 0,
             "config": config.model_dump(exclude={"results"}),

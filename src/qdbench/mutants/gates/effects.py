@@ -10,7 +10,7 @@ import numpy as np
 from qdbench.circuits.listing import Listing
 from qdbench.circuits.ops import Op
 from qdbench.circuits.readout import scatter
-from qdbench.circuits.settings import Setting, recorded_bits
+from qdbench.circuits.settings import Setting, basis_mask, recorded_bits
 from qdbench.mutants.gates.edits import Edit
 from qdbench.mutants.gates.population import Population
 from qdbench.simulate.compare import TOLERANCE, Yardstick, fidelity
@@ -68,7 +68,7 @@ class Effects:
         return self.recorded + self.listing.width if setting.basis else self.listing.bits
 
     def whole_mask(self, setting: Setting) -> int:
-        return (1 << self.bits(setting)) - 1
+        return basis_mask(self.listing) if setting.basis else (1 << self.listing.bits) - 1
 
     def reference(self, setting: Setting, mask: int = -1) -> Distribution:
         readout = setting.readout(self.listing, self.recorded)

@@ -179,7 +179,7 @@ def _require_known(listing: Listing, selection: Selection) -> None:
     last = max(len(listing.ops) - 1, len(listing.body))
     for position in selection.positions:
         if not 0 <= position <= last:
-            raise InputError(f"no position {position}: this circuit's run from 0 to {last}")
+            raise InputError(f"no position {position}: here they run from 0 to {last}")
 
 
 def _every_mutant(listing: Listing, selection: Selection) -> Population:

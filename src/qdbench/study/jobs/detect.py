@@ -9,7 +9,7 @@ import pandas as pd
 from qdbench.analysis.runner import Runner
 from qdbench.defenses.catalog import DETECTING_DEFENSES
 from qdbench.defenses.checks import Subject
-from qdbench.executors import executor_named
+from qdbench.executors import executor_for
 from qdbench.files import write_parquet
 from qdbench.schema import MAIN_RUN, VERDICT_COLUMNS
 from qdbench.stats import derive_seed
@@ -30,7 +30,7 @@ def run(
     alpha: float,
     seed: int,
 ) -> None:
-    runner = Runner(executor_named(backend), alpha)
+    runner = Runner(executor_for(backend), alpha)
     declared = benchmark_named(benchmark)
     cases, reference = declared.cases(runner.executor.size), declared.program(style)
     budgets = {MAIN_RUN: shots}

@@ -11,7 +11,7 @@ from qdbench.circuits.program import Program
 from qdbench.defenses.catalog import DETECTING_DEFENSES
 from qdbench.defenses.checks import Subject
 from qdbench.errors import InputError
-from qdbench.executors import executor_named
+from qdbench.executors import executor_for
 from qdbench.files import write_parquet
 from qdbench.mutants.rewrite import correct_rewrites
 from qdbench.mutants.truth import GroundTruth
@@ -33,7 +33,7 @@ def run(
     seed: int,
     false_alarm_runs: int,
 ) -> None:
-    runner = Runner(executor_named(backend), alpha)
+    runner = Runner(executor_for(backend), alpha)
     declared = benchmark_named(benchmark)
     truth = GroundTruth(declared, "explicit", runner.executor.size)
     reference = declared.program()
