@@ -10,17 +10,7 @@ except InputError as error:
     sys.exit(2)
 
 PYTHON = sys.executable
-JOB = (
-    "{PYTHON:q} -P -m qdbench.study {params.job} {params.settings:q}"
-    " --input {input:q} --output {output:q}"
-)
-
-
-wildcard_constraints:
-    benchmark="[^/]+",
-    style="explicit|structured",
-    shard=r"\d+",
-    key="[0-9a-f]{16}",
+JOB = "{PYTHON:q} -P -m qdbench.study {params:q} --input {input:q} --output {output:q}"
 
 
 onstart:
@@ -37,12 +27,8 @@ onsuccess:
 
 rule all:
     input:
-        # Each file is named here, so that any of them is made again when it is missing.
-        *map(study.outputs, ("report", "record", "collect", "tabulate")),
-        *study.case_studies.values(),
+        study.target("all", "report", "record", "collect", "tabulate", "case_study"),
 
 
-include: "pipeline/case_studies.smk"
-include: "pipeline/mutants.smk"
-include: "pipeline/defenses.smk"
-include: "pipeline/results.smk"
+include: "pipeline/jobs.smk"
+include: "pipeline/targets.smk"

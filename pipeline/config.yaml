@@ -1,12 +1,34 @@
 # Defaults. Change them with --config KEY=VALUE; qdbench/study/config.py is the schema.
-benchmarks: [h2, shor, grover]
+benchmarks: [h2, shor, grover]  # unless this is set, `compare` takes every benchmark
 shots: 1000  # in total, for each detecting defense and mutant
 alpha: 0.01  # likewise: the chance of a false alarm
 seed: 1
-backend: exact  # or aer
+backend: exact  # or aer, fake_<device>, ibm_<device>
+budget: 0  # the most shots to spend on a paid backend
 
 shot_curve: [1, 3, 10, 30, 100, 300, 1000, 3000, 10000]
 false_alarm_runs: 1200  # for each defense and benchmark, shared among its correct programs
 sample: 0  # the most mutants for each benchmark, style and bug type; 0 takes all
 shards: 2  # jobs for each stage, benchmark and style; results do not depend on it
 results: results
+
+plugins: []
+plugin_timeout: 20  # seconds, for one mutant or one site
+
+# Three generations of device, with the two-qubit gates cx, ecr and cz.
+devices: [fake_auckland, fake_sherbrooke, fake_fez]
+noise_strengths: [0.25, 0.5, 1, 2]  # multiples of the last device's error rates
+noise_shots: 4000
+noise_sample: 10  # mutants for each benchmark and bug type; twice as many for each circuit
+noise_runs: 10  # false-alarm runs for each correct program
+noise_widths: [3, 4, 5, 6, 7]
+
+corpus_widths: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]
+# Algorithms of MQT Bench. One that the installed version lacks is left out.
+corpus_algorithms: [
+  ae, bmw_quark_cardinality, bmw_quark_copula, bv, cdkm_ripple_carry_adder, dj, draper_qft_adder,
+  full_adder, ghz, graphstate, grover, half_adder, hhl, hrs_cumulative_multiplier, modular_adder,
+  multiplier, qaoa, qft, qftentangled, qnn, qpeexact, qpeinexact, qwalk, randomcircuit,
+  rg_qft_multiplier, vbe_ripple_carry_adder, vqe_real_amp, vqe_su2, vqe_two_local, wstate,
+  bell, mlqae, simon, superdense_coding, dynamic_qft, iqpe, teleportation,
+]

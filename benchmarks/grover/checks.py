@@ -138,3 +138,17 @@ def _unit_tests(n: int, target: int) -> list[UnitTest]:
         ),
         UnitTest("prepare", {}, {"root": Operand(n, [0], exit_form=hadamards)}),
     ]
+
+
+def metamorphic(subject: Subject) -> Iterator[Check]:
+    """Square roots are linear in this field: that of a sum is the sum of the roots."""
+    for case in subject.cases:
+        for other in (1, 2 ** case["n"] - 1):
+            targets = (case["target"], other, case["target"] ^ other)
+            builds = [
+                functools.partial(subject.program.build, **{**case, "target": t}) for t in targets
+            ]
+            linear = Share(lambda a, b, c: a ^ b == c, (1 - 2 ** -case["n"]) ** 3)
+            yield Check(
+                f"build: roots add for {case['target']} and {other}", builds, linear, "invariant"
+            )

@@ -205,3 +205,11 @@ def _controlled_product(
     qc = QuantumCircuit(5)
     qc.unitary(block_diag(np.eye(16), product), [1, 2, 3, 4, 0])
     return qc
+
+
+def metamorphic(subject: Subject) -> Iterator[Check]:
+    """Flipping every spin changes no energy."""
+    for level in ("E1", "E2"):
+        cases = [{**subject.cases[0], "state": f"{level}{side}"} for side in "ab"]
+        builds = [functools.partial(subject.program.build, **case) for case in cases]
+        yield Check(f"build: {level} with all spins flipped", builds, Alike(), "invariant")

@@ -8,6 +8,7 @@ from qiskit import QuantumCircuit
 from qiskit.synthesis import synth_qft_full
 
 from qdbench.authoring import (
+    Alike,
     Always,
     Case,
     Check,
@@ -214,3 +215,11 @@ def _algorithm_tests(modulus: int, guess: int, bits: int) -> Iterator[UnitTest]:
         lambda exponent, x: {"x": 1},
     )
     yield UnitTest("read_phase", {}, {"exponent": Operand(bits, entry_form=synth_qft_full(bits))})
+
+
+def metamorphic(subject: Subject) -> Iterator[Check]:
+    """A guess and its inverse have the same order, and so the same outcomes."""
+    for case in subject.cases:
+        guesses = (case["guess"], pow(case["guess"], -1, case["modulus"]))
+        builds = [functools.partial(subject.program.build, **{**case, "guess": g}) for g in guesses]
+        yield Check("build: a guess and its inverse agree", builds, Alike(), "invariant")

@@ -14,6 +14,7 @@ from qdbench.circuits.constructs import compute, control, inverse, repeat, uncom
 from qdbench.circuits.integers import QuantumInteger
 from qdbench.circuits.roles import role
 from qdbench.circuits.unroll import unrolled
+from qdbench.dataset.rebuild import rebuild
 from qdbench.defenses.casefile import load_tests, save_tests
 from qdbench.defenses.cases import Case, Relation, Specification
 from qdbench.errors import FailingTests, InputError, NoVerdict
@@ -47,6 +48,7 @@ __all__ = [
     "mutate",
     "observe",
     "probabilities",
+    "rebuild",
     "repeat",
     "role",
     "run",

@@ -1,6 +1,8 @@
 """Write result files whole or not at all, and read them back."""
 
 import os
+import signal
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +12,8 @@ import pyarrow as pa
 
 from qdbench.errors import InputError
 from qdbench.schema import FORMAT_VERSION
+
+FORMULA_STARTS = ("=", "+", "-", "@", "'", "\t", "\r")
 
 
 @contextmanager
@@ -36,14 +40,18 @@ def write_text(text: str, path: Path, durable: bool = False) -> None:
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     # The first rounding removes floating-point dust, which would tip a value such as 1/256.
     numbers = table.select_dtypes("float").round(10).round(7) + 0.0
-    write_text(table.assign(**numbers).to_csv(index=False, lineterminator="\n"), path)
+    texts = {
+        name: column.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
+        for name, column in table.select_dtypes(["string", "object"]).items()
+    }
+    write_text(table.assign(**numbers, **texts).to_csv(index=False, lineterminator="\n"), path)
 
 
 def write_parquet(table: pd.DataFrame, path: Path) -> None:
     table = table.copy(deep=False)
     table.attrs = {"format_version": FORMAT_VERSION}
     with whole(path) as partial:
-        table.to_parquet(partial, index=False)
+        table.to_parquet(partial, index=False, row_group_size=100_000)
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
@@ -60,3 +68,32 @@ def read_parquet(path: Path) -> pd.DataFrame:
 def read_all(paths: Iterable[Path]) -> pd.DataFrame:
     tables = [read_parquet(path) for path in paths]
     return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
+
+
+def require_writable(file: Path) -> None:
+    parent = next(each for each in file.absolute().parents if each.exists())
+    if file.is_dir() or not parent.is_dir():
+        raise InputError(f"{file} is a folder" if file.is_dir() else f"{parent} is not a folder")
+    if not os.access(parent, os.W_OK):
+        raise InputError(f"cannot write to {parent}")
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ctrl-C takes effect only after the block."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pending: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, frame: pending.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if pending:
+        signal.raise_signal(signal.SIGINT)
+
+
+def as_text(cell: str) -> str:
+    """A cell that no spreadsheet takes for a formula."""
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell

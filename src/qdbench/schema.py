@@ -25,13 +25,15 @@ DEFENSES = (
 FEATURES = ("data_types", "reversible", "controlled")
 ASSERTIONS = tuple(defense for defense in DEFENSES if defense not in FEATURES)
 BASELINES = ("output", "answer")
+ORACLES = (*BASELINES, "state", "unitary", "inverse", "swap", "metamorphic")
 DETECTORS = ASSERTIONS + BASELINES
+PAPER_BENCHMARKS = ("h2", "shor", "grover")
 STYLES = ("explicit", "structured")
 EFFECTS = ("observable", "latent", "equivalent", "invalid")
 FAULTY_EFFECTS = ("observable", "latent")
 MAIN_RUN = "main"
 
-Needs = Literal["invariant", "specification", "reference"]
+Needs = Literal["invariant", "specification", "reference", "simulator"]
 VerdictName = Literal["caught", "missed", "not_applicable", "inconclusive", "error"]
 
 # Table 8 of the QDB paper: the bug types to which each defense is said to apply.
@@ -82,4 +84,11 @@ VERDICT_COLUMNS = {
     "seed": "Int64",
     "checks": "int64",
     "inconclusive_checks": "int64",
+}
+CORPUS_COLUMNS = {
+    **dict.fromkeys(("id", "benchmark", "algorithm", "level", "operator", "site"), "string"),
+    **dict.fromkeys(("width", "operations", "position", "anchor"), "int32"),
+    **dict.fromkeys(("gate", "edit", "patch", "effect", "duplicate_of"), "string"),
+    **dict.fromkeys(("qubits", "params"), "object"),
+    **dict.fromkeys(("tvd", "fidelity", "shots_needed"), "float64"),
 }

@@ -67,6 +67,13 @@ def shots_to_tell(claimed: ArrayLike, true: ArrayLike, level: ArrayLike, power: 
     return np.where(gap > 0, np.ceil(needed).clip(min=1), np.inf)
 
 
+def holm(p_values: Floats) -> Floats:
+    """Adjusted so that the chance of any false rejection is at most the level."""
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    return adjusted[np.argsort(order)]
+
+
 def wilson_interval(rate: float, trials: float) -> tuple[float, float]:
     """The 95% Wilson interval. `trials` may be fractional."""
     spread = Z_95**2 / trials

@@ -4,7 +4,9 @@ The circuit under test is never simulated. Only its gates are counted, so a verd
 """
 
 import functools
+import itertools
 from collections import defaultdict
+from difflib import SequenceMatcher
 from math import inf
 
 import numpy as np
@@ -27,17 +29,27 @@ CALIBRATIONS = ("model", "runs", "none")
 SIGNAL = 0.2
 #: How far each true error rate may be from the published one, as a share of it.
 DRIFT = 0.3
+#: The share of unshared errors that may move the outcomes in any way. It is a judgement.
+UNSHARED = 0.5
 _STEP = 0.3
 
 
 class Calibrator:
-    def __init__(self, executor: Executor, method: str | None = None, drift: float = DRIFT) -> None:
+    def __init__(
+        self,
+        executor: Executor,
+        method: str | None = None,
+        drift: float = DRIFT,
+        like: "Calibrator | None" = None,
+    ) -> None:
         self._executor, self._drift, self._device = executor, drift, executor.device
         self.method = method or ("model" if self._device else "runs")
         if self.method == "model" and not self._device:
             raise InputError(f"{executor.name} publishes no error rates: calibrate by runs")
-        self._models: LRUCache[str, Floats] = LRUCache(2048)
-        self._envelopes: LRUCache[tuple[str, str], Envelope] = LRUCache(2048)
+        self._models: LRUCache[str, Floats] = like._models if like else LRUCache(2048)
+        self._envelopes: LRUCache[tuple[str, str], Envelope] = (
+            like._envelopes if like else LRUCache(2048)
+        )
 
     def obstacle(self, circuit: QuantumCircuit) -> str | None:
         """Why the circuit cannot carry a verdict on this device, if that is known beforehand."""
@@ -107,8 +119,22 @@ class Calibrator:
         spans = np.array(reach, dtype=float)
         wide = spans[:, 1] - spans[:, 0] > 1e-9
         wide[0], spans[0, 1] = True, spans[0, 1] + 1e-9
-        envelope = Envelope(density.outcomes, ideal, centre, np.array(moves)[wide], spans[wide])
+        envelope = Envelope(
+            density.outcomes,
+            ideal,
+            centre,
+            np.array(moves)[wide],
+            spans[wide],
+            self._slack(correct, ours),
+        )
         return envelope.relabelled(gather(density.outcomes, correct.source.read))
+
+    def _slack(self, correct: Compiled, ours: Compiled) -> float:
+        """For the errors that the two circuits do not share, whose effects are unknown."""
+        extra, missing, total = (sum(each.values()) for each in _differences(correct, ours))
+        # The same gates on the same couplers may be in another order, after other routing.
+        reordered = total * (1 - _likeness(correct, ours))
+        return -UNSHARED * float(np.expm1(-max(extra, missing, reordered) * (1 + self._drift)))
 
     def run_for(
         self, correct: QuantumCircuit | None, circuit: QuantumCircuit, shots: int, seed: int
@@ -136,6 +162,13 @@ class Calibrator:
         if 1 - centre[usual == 0].sum() < SIGNAL:
             return None
         ours, theirs = (_size(each) for each in (circuit, request.circuit))
+        slack = ideal.distance(found) * abs(ours / theirs - 1)
+        if self._device:
+            first, second = (
+                self._device.compiled(portable(each)) for each in (request.circuit, circuit)
+            )
+            # No model says here which way an unshared error moves the outcomes.
+            slack = max(slack, 2 * self._slack(first, second))
         reach = [
             [
                 min(1, ours / theirs) * (1 - self._drift) - 1,
@@ -148,6 +181,7 @@ class Calibrator:
             centre,
             (centre - usual)[np.newaxis],
             np.add(reach, [0, 1e-9]),
+            slack,
             request.shots,
             risk,
         )
@@ -173,6 +207,24 @@ def _differences(correct: Compiled, ours: Compiled) -> list[dict[int, float]]:
         missing[qubit] += max(0, usual - own)
         total[qubit] += usual
     return [extra, missing, total]
+
+
+def _likeness(first: Compiled, second: Compiled) -> float:
+    """The share of two-qubit gates that each qubit meets in the same order in both."""
+    if first is second:
+        return 1.0
+    partners: list[dict[int, list[int]]] = [defaultdict(list), defaultdict(list)]
+    for own, compiled in zip(partners, (first, second), strict=True):
+        for pair in ([compiled.region.qubits[k] for k in op.qubits] for op in compiled.ops):
+            for qubit, other in itertools.permutations(pair, 2):
+                own[qubit].append(other)
+    matchers = [
+        SequenceMatcher(None, partners[0][qubit], partners[1][qubit], False)
+        for qubit in list(partners[0])
+    ]
+    alike = sum(block.size for each in matchers for block in each.get_matching_blocks())
+    gates = sum(map(len, partners[0].values()))
+    return alike / gates if gates else 1.0
 
 
 def _size(circuit: QuantumCircuit) -> float:

@@ -8,13 +8,13 @@ import cirq
 import numpy as np
 from qiskit import QuantumCircuit
 from qiskit.circuit import ControlledGate, Gate
+from qiskit.quantum_info import Operator
 
 from qdbench.circuits.blocks import steps_of
 from qdbench.circuits.listing import appended
 from qdbench.circuits.portable import portable
 from qdbench.circuits.unroll import unrolled
 from qdbench.defenses.rules import Follows
-from qdbench.errors import InputError
 from qdbench.executors.aer import AerExecutor, for_aer, run_on_aer
 from qdbench.simulate.exact import Distribution, Simulator
 from qdbench.stats import Floats
@@ -94,9 +94,10 @@ def _on_cirq(unitary: QuantumCircuit, records: Sequence[int]) -> Floats:
 
 
 def _cirq_gate(gate: Gate) -> cirq.Gate:
-    if isinstance(gate, ControlledGate):
+    if isinstance(gate, ControlledGate) and gate.name != "cu":
         values = [gate.ctrl_state >> k & 1 for k in range(gate.num_ctrl_qubits)]
         return _cirq_gate(gate.base_gate).controlled(len(values), control_values=values)
     if gate.name not in CIRQ_GATES:
-        raise InputError(f"cross-validation has no Cirq gate for `{gate.name}`")
+        # Cirq's first qubit is the most significant.
+        return cirq.MatrixGate(Operator(gate).reverse_qargs().data)
     return CIRQ_GATES[gate.name](*map(float, gate.params))

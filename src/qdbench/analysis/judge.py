@@ -46,8 +46,12 @@ class Judge:
         run: Run,
         correct: Listing | None = None,
         purpose: object = None,
+        like: "Judge | None" = None,
     ) -> None:
-        """`correct` is known to pass, and calibrates. `purpose` tells its jobs from other runs'."""
+        """`correct` is known to pass, and calibrates. `purpose` tells its jobs from other runs'.
+
+        `like` is a judge of the same probes on the same device, whose calibration is reused.
+        """
         self.probes, self.run, self._correct = probes, run, correct
         self._purpose = purpose, [probe.name for probe in probes], correct and correct.digest
         measured = [probe for probe in probes if isinstance(probe, MeasuredProbe)]
@@ -66,11 +70,19 @@ class Judge:
         self._calibrated = self.executor.noisy and run.calibration != "none"
         by_chance = sum(self._calibrated or probe.expectation.statistical for probe in measured)
         self.level = run.alpha / max(1, by_chance)
-        self._correct_circuit = functools.cache(lambda probe: correct and probe.circuit(correct))
-
-    @functools.cached_property
-    def _calibrator(self) -> Calibrator:
-        return Calibrator(self.executor, self.run.calibration, self.run.drift)
+        self._circuit: Callable[[MeasuredProbe, Listing], QuantumCircuit]
+        self._circuit = (
+            like._circuit
+            if like
+            else functools.lru_cache(128)(lambda probe, listing: probe.circuit(listing))
+        )
+        self._calibrator: Calibrator | None = (
+            Calibrator(
+                self.executor, run.calibration, run.drift, like._calibrator if like else None
+            )
+            if self._calibrated
+            else None
+        )
 
     def seed(self, subject: str, probe: Probe) -> int:
         return derive_seed(self.run.seed, subject, probe.name)
@@ -145,11 +157,14 @@ class Judge:
             return code, measured_finding(probe, code, found, 0)
         if self.run.exact:
             return _Trial(probe, seed, decide=functools.partial(_plainly, probe))
-        trial = _Trial(probe, seed, circuit := probe.circuit(listing))
-        if not self._calibrated:
+        trial = _Trial(probe, seed, circuit := self._circuit(probe, listing))
+        if not self._calibrator:
             trial.decide = functools.partial(_plainly, probe)
             return trial
-        calibrator, correct = self._calibrator, self._correct_circuit(probe)
+        calibrator, correct = (
+            self._calibrator,
+            self._correct and self._circuit(probe, self._correct),
+        )
         for each in (circuit,) if correct is None else (correct, circuit):
             if obstacle := calibrator.obstacle(each):
                 observed = f"nothing: {obstacle}"
@@ -172,7 +187,7 @@ class Judge:
             trial.seen = np.concatenate([trial.seen, shots])
 
     def _verdict(self, trial: _Trial, level: float) -> Code:
-        if trial.calibration:
+        if trial.calibration and self._calibrator:
             # Half of alpha is for the chance that the calibration run itself misleads.
             level /= 2
             if not trial.decide:

@@ -38,7 +38,16 @@ class Kills:
     and the input is a superposition, only the survivors' effects on that input are found.
     """
 
-    def __init__(self, effects: Effects, rows: Integers, judge: Judge, label: bool = True) -> None:
+    def __init__(
+        self,
+        effects: Effects,
+        rows: Integers,
+        judge: Judge,
+        label: bool = True,
+        shots_for_all: bool = False,
+    ) -> None:
+        """With `shots_for_all`, the shots needed are found although no shots are drawn."""
+        self._shots_for_all = shots_for_all
         self.effects, self.rows, self.judge = effects, rows, judge
         probes = judge.probes
         if len(rows) * len(probes) > MAX_VERDICTS:
@@ -196,7 +205,7 @@ class Kills:
             self._note_shots_needed(at[codes == Code.PASSED], probe, shares[codes == Code.PASSED])
         else:
             codes = expectation.exactly(shares)
-            if judge.shots:
+            if judge.shots or self._shots_for_all:
                 self._note_shots_needed(at, probe, shares)
         self.codes[at, index] = codes
 

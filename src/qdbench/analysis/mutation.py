@@ -42,13 +42,15 @@ Progress = Callable[[float], None]
 
 
 class Analysis:
-    def __init__(self, population: Population, judge: Judge, progress: Progress) -> None:
-        self.population, self.judge = population, judge
+    def __init__(
+        self, population: Population, judge: Judge, progress: Progress, shots_for_all: bool = False
+    ) -> None:
+        self.population, self.judge, self._shots_for_all = population, judge, shots_for_all
         self.effects = Effects(population)
         distinct = np.flatnonzero(population.representatives == np.arange(len(population)))
         same = self.effects.equivalent(distinct, _counter(progress, len(distinct), 0, FIRST_STAGE))
         self.equivalent, self.counted = distinct[same], distinct[~same]
-        self.kills = Kills(self.effects, self.counted, judge)
+        self.kills = Kills(self.effects, self.counted, judge, shots_for_all=shots_for_all)
         self.kills.find(_counter(progress, self.kills.passes * len(self.counted), FIRST_STAGE, 1))
 
     @functools.cached_property
@@ -76,7 +78,9 @@ class Analysis:
             killed=pd.arrays.BooleanArray(spread(killed, False), equivalent),
             killed_by=_text([probe.name for probe in self.judge.probes], spread(killers, -1)),
             reason=_text(list(REASONS), reasons),
-            shots_needed=np.where(reasons == 0, needed, np.nan),
+            shots_needed=np.where(
+                np.isfinite(needed) if self._shots_for_all else reasons == 0, needed, np.nan
+            ),
         )
 
     def _reasons(self) -> Integers:

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from qdbench.mutants.census import counted
-from qdbench.schema import BUG_TYPES, DEFENSES, DETECTORS, STYLES
+from qdbench.schema import BUG_TYPES, DEFENSES, ORACLES, STYLES
 from qdbench.stats import Floats, site_rate
 
 FEW_SITES = 10
 EFFECT_SIZES = ("latent", "answer only", "below 0.01", "0.01 to 0.1", "0.1 to 0.5", "0.5 and above")
 ORDERS = {
     "style": STYLES,
-    "defense": tuple(dict.fromkeys(DEFENSES + DETECTORS)),
+    "defense": tuple(dict.fromkeys(DEFENSES + ORACLES)),
     "bug_type": ("all", "matched", *BUG_TYPES),
     "effect_size": EFFECT_SIZES,
 }

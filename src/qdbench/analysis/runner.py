@@ -12,9 +12,9 @@ from cachetools import LRUCache
 from qdbench.analysis.calibration import Calibrator
 from qdbench.analysis.looks import looks
 from qdbench.defenses.catalog import Defense
-from qdbench.defenses.checks import Check, LazyCircuit, Subject, built
+from qdbench.defenses.checks import Check, Computed, LazyCircuit, Subject, built
 from qdbench.defenses.noise import calibrated
-from qdbench.errors import describe
+from qdbench.errors import InputError, describe
 from qdbench.executors.base import Executor, Procedure, Request
 from qdbench.schema import VerdictName
 from qdbench.stats import Integers, derive_seed
@@ -38,6 +38,10 @@ class Runner:
         self.executor, self.alpha, self._calibrate = executor, alpha, calibrate
         self._calibrator = Calibrator(executor, "model") if executor.noisy else None
         self._twins: LRUCache[object, dict[tuple[str, int], Check | None]] = LRUCache(64)
+
+    def share_calibration(self, other: "Runner") -> None:
+        """For a runner on the same device, which differs only in where its shots come from."""
+        self._calibrator, self._twins = other._calibrator, other._twins
 
     def judge(
         self,
@@ -91,7 +95,7 @@ class Runner:
                 streams = self._sample(check, int(most), derive_seed(seed, index))
                 for run in runs:
                     samples = (stream[starts[run, index] : ends[run, index]] for stream in streams)
-                    if check.rule.p_value(*samples) <= levels[run]:
+                    if _fires(check, samples, levels[run]):
                         undecided[run] = False
                         verdicts[run] = _caught(verdicts[run], check)
             except Exception as error:
@@ -132,7 +136,7 @@ class Runner:
                         seen[index] = list(map(np.append, seen[index], new))
                     level = self.alpha * look.part / max(1, by_chance)
                     fresh = step[index] or (total[index] and look.fraction == 1)
-                    if fresh and check.rule.p_value(*seen[index]) <= level:
+                    if fresh and _fires(check, seen[index], level):
                         return _caught(verdict, check)
                 except Exception as error:
                     verdict = _broken(verdict, check, error)
@@ -196,10 +200,20 @@ class Runner:
         return replace(check, circuits=circuits, rule=rule) if rule else None
 
     def _sample(self, check: Check, shots: int, seed: int) -> list[Integers]:
-        return [
-            self.executor.sample(built(each), shots, derive_seed(seed, n))
-            for n, each in enumerate(check.circuits)
-        ]
+        def sample(n: int, circuit: object) -> Integers:
+            if isinstance(circuit, Computed):
+                draws = np.random.default_rng(derive_seed(seed, n)).random(shots)
+                return (draws >= circuit.zero).astype(np.int64)
+            return self.executor.sample(circuit, shots, derive_seed(seed, n))
+
+        return list(itertools.starmap(sample, enumerate(map(built, check.circuits))))
+
+
+def _fires(check: Check, samples: Iterable[Integers], level: float) -> bool:
+    p_value = check.rule.p_value(*samples)
+    if isinstance(p_value, bool | np.bool_) or not 0 <= p_value <= 1 + 1e-9:
+        raise InputError(f"a rule must give a p-value from 0 to 1, not {p_value!r}")
+    return bool(p_value <= level)
 
 
 def _raiser(error: Exception) -> LazyCircuit:

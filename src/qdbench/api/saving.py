@@ -1,19 +1,16 @@
 """Write a mutation result whole, and only over an earlier one."""
 
 import json
-import os
-import signal
 import tempfile
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from qdbench.errors import InputError
-from qdbench.files import write_parquet, write_text
+from qdbench.files import require_writable, uninterrupted, write_parquet, write_text
 from qdbench.loading.qasm import to_qasm
 from qdbench.mutants.gates.population import Population
 
@@ -31,14 +28,6 @@ def require_free(folder: Path) -> None:
         raise InputError(
             f"{folder / taken[0]} is not from an earlier mutation run: choose another folder"
         )
-
-
-def require_writable(file: Path) -> None:
-    parent = next(each for each in file.absolute().parents if each.exists())
-    if file.is_dir() or not parent.is_dir():
-        raise InputError(f"{file} is a folder" if file.is_dir() else f"{parent} is not a folder")
-    if not os.access(parent, os.W_OK):
-        raise InputError(f"cannot write to {parent}")
 
 
 def save(
@@ -67,7 +56,7 @@ def save(
             (draft / f"{mutant_id}.qasm").write_text(text, encoding="utf-8")
             progress(row / len(ids))
         earlier = _earlier_circuits(folder)
-        with _uninterrupted():
+        with uninterrupted():
             for path in earlier:
                 path.unlink()
             if ids:
@@ -86,19 +75,3 @@ def _earlier_circuits(folder: Path) -> list[Path]:
         return []
     ids = set(pd.read_parquet(folder / "mutants.parquet", columns=["id"])["id"])
     return [path for path in (folder / "mutants").glob("*.qasm") if path.stem in ids]
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Ctrl-C takes effect only after the block."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    pending: list[int] = []
-    usual = signal.signal(signal.SIGINT, lambda number, frame: pending.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, usual)
-    if pending:
-        signal.raise_signal(signal.SIGINT)

@@ -4,7 +4,7 @@ import ast
 import functools
 import runpy
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,21 +21,27 @@ class Benchmark:
     folder: Path
     #: The cases behind the paper's tables.
     full: Sequence[Case]
-    #: The cases for executors that must unroll every block.
-    small: Sequence[Case]
+    #: The cases for executors that must unroll every block. The default is `full`.
+    small: Sequence[Case] = ()
     #: More valid cases. They are never run by a defense; they tell latent from equivalent.
-    further: Sequence[Case]
+    further: Sequence[Case] = ()
     #: Names of the registers that start at zero and must end there.
-    ancillas: Sequence[str]
+    ancillas: Sequence[str] = ()
     #: For a case, the values that each register may hold after `prepare`. The default is 0.
-    valid_inputs: Callable[[Case], Mapping[str, Sequence[int]]]
+    valid_inputs: Callable[[Case], Mapping[str, Sequence[int]]] = field(default=lambda case: {})
 
     @property
     def name(self) -> str:
         return self.folder.name
 
     def cases(self, size: str) -> Sequence[Case]:
-        return {"full": self.full, "small": self.small}[size]
+        return {"full": self.full, "small": self.small or self.full}[size]
+
+    @property
+    def styles(self) -> list[str]:
+        return [
+            style for style, name in STYLE_MODULES.items() if (self.folder / f"{name}.py").is_file()
+        ]
 
     def sources(self, style: str) -> dict[str, Source]:
         """The style's main file, then the files of this folder or ../shared that it imports."""
@@ -57,7 +63,8 @@ class Benchmark:
     @functools.cached_property
     def checks(self) -> dict[str, Any]:
         """What checks.py defines. That file is never mutated."""
-        return runpy.run_path(str(self.folder / "checks.py"))
+        path = self.folder / "checks.py"
+        return runpy.run_path(str(path)) if path.is_file() else {}
 
 
 def load_benchmark(folder: str | Path) -> Benchmark:

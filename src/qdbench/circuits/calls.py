@@ -77,3 +77,32 @@ def split_off(circuit: QuantumCircuit, name: str) -> tuple[QuantumCircuit, Quant
         block: Block | None = block_of(instruction)
         (called if block and block.title == name else rest).append(instruction)
     return assembled(circuit, called), assembled(circuit, rest)
+
+
+def before_final_measurements(circuit: QuantumCircuit) -> QuantumCircuit:
+    instructions = list(circuit.data)
+    while instructions and instructions[-1].name in ("measure", "barrier"):
+        instructions.pop()
+    return assembled(circuit, instructions)
+
+
+def before_first_measurement(circuit: QuantumCircuit) -> QuantumCircuit:
+    """The program up to where it first writes or tests a classical bit."""
+    earlier: list[CircuitInstruction] = []
+
+    def reaches_one(
+        body: QuantumCircuit, steps: list[Step], qubits: Sequence[Qubit], clbits: Sequence[Clbit]
+    ) -> bool:
+        for step in steps:
+            instruction = moved(step, body, qubits, clbits)
+            if not step.clbits:
+                earlier.append(instruction)
+            elif not (block := block_of(instruction)) or any(
+                reaches_one(block.body, block.steps, instruction.qubits, instruction.clbits)
+                for _ in range(block.times)
+            ):
+                return True
+        return False
+
+    reaches_one(circuit, steps_of(circuit), circuit.qubits, circuit.clbits)
+    return assembled(circuit, earlier)

@@ -34,7 +34,7 @@ class Program:
     """A correct or mutated program. Nothing here tells which.
 
     `sources` maps import names to files. The first is the main one, and defines
-    `build(**case)` and `answer(outcome, ...)`.
+    `build(**case)` and, unless the outcome is the answer, `answer(outcome, ...)`.
     """
 
     def __init__(self, sources: Mapping[str, Source]) -> None:
@@ -44,6 +44,7 @@ class Program:
         self._circuits: dict[Hashable, QuantumCircuit] = {}
         self._answers: dict[Hashable, dict[int, Hashable]] = {}
         self._main = self._load(next(iter(sources)))
+        vars(self._main).setdefault("answer", lambda outcome: outcome)
         self._answer_parameters = inspect.signature(self._main.answer).parameters
 
     def build(self, **case: Hashable) -> QuantumCircuit:

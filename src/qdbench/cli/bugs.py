@@ -3,6 +3,7 @@
 import argparse
 import json
 import shlex
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,13 @@ import pandas as pd
 from tabulate import tabulate
 
 from qdbench.errors import InputError
-from qdbench.files import read_parquet
+from qdbench.files import read_all
 from qdbench.mutants.census import counted
-from qdbench.schema import BUG_TYPES, EFFECTS, MAIN_RUN, STYLES
-from qdbench.study.checkout import check_out
+from qdbench.schema import BUG_TYPES, EFFECTS, MAIN_RUN, MUTANT_COLUMNS, STYLES, VERDICT_COLUMNS
+from qdbench.study.checkout import check_out, require_empty
+from qdbench.study.layout import REAL_BUGS
+from qdbench.study.real import PREFIX, real_bugs
+from qdbench.study.subjects import Subjects
 
 LISTED = ["id", "style", "bug_type", "operator", "effect", "site", "duplicate_of", "named_bug"]
 FILTERS = {
@@ -41,6 +45,9 @@ def register(commands: Any) -> None:
         listing.add_argument(f"--{column.replace('_', '-')}", choices=choices)
     listing.add_argument("--counted", action="store_true", help="only those behind the rates")
     listing.add_argument("--named", action="store_true", help="only those that the paper names")
+    listing.add_argument(
+        "--real", action="store_true", help="only the real bugs, which need no results"
+    )
     listing.set_defaults(run=run_list)
     show = actions.add_parser("show", parents=[one], help="print a mutant's diff and verdicts")
     show.set_defaults(run=run_show)
@@ -50,14 +57,14 @@ def register(commands: Any) -> None:
 
 
 def run_list(arguments: argparse.Namespace) -> int:
-    chosen = mutants = _read(arguments.results, "mutants")
+    chosen = mutants = _mutants(arguments.results, arguments.real or arguments.benchmark == "real")
     for column, choices in FILTERS.items():
         if (value := getattr(arguments, column)) is not None:
-            known = choices or sorted(set(mutants[column]))
+            known = choices or sorted(set(mutants[column].dropna()))
             if value not in known:
                 raise InputError(f"no {column} {value!r} in these results: {', '.join(known)}")
             chosen = chosen[chosen[column] == value]
-    chosen = counted(chosen) if arguments.counted else chosen
+    chosen = counted(chosen[chosen["level"] != "real"]) if arguments.counted else chosen
     chosen = chosen[chosen["named_bug"].notna()] if arguments.named else chosen
     if arguments.json:
         print(json.dumps({"mutants": _records(chosen.drop(columns="diff"))}))
@@ -68,7 +75,12 @@ def run_list(arguments: argparse.Namespace) -> int:
 
 def run_show(arguments: argparse.Namespace) -> int:
     mutant = _find(arguments)
-    verdicts = _read(arguments.results, "verdicts")
+    real = mutant["level"] == "real"
+    verdicts = (
+        pd.DataFrame(columns=list(VERDICT_COLUMNS))
+        if real
+        else _read(arguments.results, "verdicts", ["run", "mutant_id", "defense"])
+    )
     judged_as = mutant["duplicate_of"] or mutant["id"]
     verdicts = verdicts[(verdicts["mutant_id"] == judged_as) & (verdicts["run"] == MAIN_RUN)]
     if arguments.json:
@@ -86,22 +98,61 @@ def run_show(arguments: argparse.Namespace) -> int:
 
 def run_checkout(arguments: argparse.Namespace) -> int:
     mutant = _find(arguments)
-    script = check_out(mutant["benchmark"], mutant["style"], mutant["id"], arguments.folder)
+    folder = arguments.folder
+    if mutant["level"] == "real":
+        require_empty(folder)
+        shutil.copytree(
+            REAL_BUGS / mutant["site"], folder, copy_function=shutil.copyfile, dirs_exist_ok=True
+        )
+        script = folder / "buggy.qasm"
+        command = ["qdbench", "check", str(script), "--against", str(folder / "fixed.qasm")]
+    else:
+        script = check_out(_subjects(arguments.results), mutant, folder)
+        command = ["python", str(script)]
     written = {"id": mutant["id"], "script": str(script)}
-    command = shlex.join(["python", str(script)])
-    print(json.dumps(written) if arguments.json else f"Run {mutant['id']} with: {command}")
+    print(
+        json.dumps(written) if arguments.json else f"Run {mutant['id']} with: {shlex.join(command)}"
+    )
     return 0
 
 
-def _read(results: Path, name: str) -> pd.DataFrame:
-    path = results / f"{name}.parquet"
-    if not path.is_file():
-        raise InputError(f"{path} does not exist: run the study first, or give --results DIR")
-    return read_parquet(path)
+def _folders(results: Path) -> list[Path]:
+    found = [
+        each for each in (results, results / "compare") if (each / "mutants.parquet").is_file()
+    ]
+    if not found:
+        raise InputError(
+            f"{results} has no mutants.parquet: run the study first, or give --results DIR"
+        )
+    return found
+
+
+def _read(results: Path, name: str, key: list[str]) -> pd.DataFrame:
+    return read_all(each / f"{name}.parquet" for each in _folders(results)).drop_duplicates(key)
+
+
+def _mutants(results: Path, only_real: bool) -> pd.DataFrame:
+    real = pd.DataFrame(real_bugs())
+    real = real.reindex(columns=list(dict.fromkeys([*MUTANT_COLUMNS, *real]))).astype(
+        MUTANT_COLUMNS
+    )
+    return (
+        real
+        if only_real
+        else pd.concat([_read(results, "mutants", ["id"]), real], ignore_index=True)
+    )
+
+
+def _subjects(results: Path) -> Subjects:
+    records = (each / "record.json" for each in _folders(results))
+    configs = [json.loads(path.read_bytes())["config"] for path in records if path.is_file()]
+    return Subjects(
+        tuple(sorted({path for each in configs for path in each["plugins"] if Path(path).exists()}))
+    )
 
 
 def _find(arguments: argparse.Namespace) -> dict[str, Any]:
-    mutants = _read(arguments.results, "mutants")
+    mutants = _mutants(arguments.results, arguments.id.startswith(PREFIX))
     found = mutants[mutants[["id", "named_bug"]].isin([arguments.id]).any(axis="columns")]
     if found.empty:
         raise InputError(

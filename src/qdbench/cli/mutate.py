@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from qdbench.api.mutation import MutationResult, mutate
-from qdbench.api.saving import FILES, require_free, require_writable
+from qdbench.api.saving import FILES, require_free
 from qdbench.cli import common
 from qdbench.cli.circuits import show
 from qdbench.cli.common import listed
 from qdbench.defenses.casefile import has_notes, load_tests, save_tests
 from qdbench.defenses.oracles import ORACLES
 from qdbench.errors import FailingTests, InputError
+from qdbench.files import require_writable
 from qdbench.loading import load_circuit
 from qdbench.mutants.gates.selection import MUSKIT_GATES, OPERATORS, Selection
 

@@ -11,11 +11,12 @@ import yaml
 
 from qdbench.cli.common import NO_VERDICT
 from qdbench.errors import InputError
-from qdbench.study.config import load_config
+from qdbench.study.config import load_config, require_target
 from qdbench.study.layout import ROOT
 from qdbench.study.workflow import claim
 
-TARGETS = ("all", "case_studies", "mutants", "tables")
+FOLDERS = ("noise", "compare", "corpus")
+TARGETS = ("all", "case_studies", "mutants", "tables", *FOLDERS, "dataset")
 
 
 def register(commands: Any) -> None:
@@ -26,6 +27,7 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="settings"
     )
+    parser.add_argument("--profile", help="slurm, or the folder of a Snakemake profile")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.set_defaults(run=run)
 
@@ -37,6 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     config = load_config({**overrides, "results": "."})
     if arguments.cores is not None and arguments.cores < 1:
         raise InputError(f"--cores must be at least 1, not {arguments.cores}")
+    require_target(arguments.target, config)
     arguments.out.mkdir(parents=True, exist_ok=True)
     # The Snakefile would refuse too, but its exit code would be lost among Snakemake's.
     claim(arguments.out).release()
@@ -45,17 +48,29 @@ def run(arguments: argparse.Namespace) -> int:
         *("--snakefile", str(ROOT / "Snakefile")),
         *("--workflow-profile", str(ROOT / "profiles" / "default")),
         *("--cores", str(arguments.cores or "all")),
+        *(("--profile", str(_profile(arguments.profile))) if arguments.profile else ()),
         "--config",
-        *(f"{key}={_written(value)}" for key, value in config.model_dump().items()),
+        *(
+            f"{key}={_written(value)}"
+            for key, value in config.model_dump(include={*overrides, "results"}).items()
+        ),
     ]
     # Progress belongs on stderr.
     finished = subprocess.run(command, cwd=arguments.out, stdout=sys.stderr, check=False)
     if finished.returncode:
         return NO_VERDICT
-    report = str(arguments.out / "report.html") if arguments.target == "all" else None
+    folder = {"all": ".", **{name: name for name in FOLDERS}}.get(arguments.target)
+    report = str(arguments.out / folder / "report.html") if folder else None
     written = {"results": str(arguments.out), "report": report}
     print(json.dumps(written) if arguments.json else report or arguments.out)
     return 0
+
+
+def _profile(name: str) -> Path:
+    for folder in (Path(name), ROOT / "profiles" / name):
+        if (folder / "config.yaml").is_file():
+            return folder.resolve()
+    raise InputError(f"the profile {name} has no config.yaml")
 
 
 def _setting(text: str) -> tuple[str, Any]:

@@ -34,7 +34,8 @@ def output(subject: Subject) -> Iterator[Check]:
 
 def answer(subject: Subject) -> Iterator[Check]:
     """The answer that the program settles on within its retry budget is right."""
-    is_right = subject.benchmark.checks["is_right"]
+    if not (is_right := subject.benchmark.checks.get("is_right")):
+        return
     for case in subject.cases:
         rule = FinalAnswer(
             functools.partial(subject.program.answer, case=case),

@@ -13,7 +13,7 @@ import numpy as np
 
 from qdbench.defenses.cases import Case, Specification, letters
 from qdbench.errors import InputError
-from qdbench.files import write_text
+from qdbench.files import as_text, write_text
 from qdbench.loading.text import read_text
 
 COLUMNS = ("input", "expected", "min", "max", "basis", "probability", "tolerance", "name")
@@ -27,7 +27,6 @@ SPELLINGS = {
     "probability": r"p|probs?\b.*|probab.*",
     "basis": r"bas[ie]s.*",
 }
-FORMULA_STARTS = ("=", "+", "-", "@", "'", "\t", "\r")
 
 Row = tuple[int, dict[str, str]]
 
@@ -188,8 +187,3 @@ def as_csv(tests: Sequence[Case | Specification]) -> str:
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
-
-
-def as_text(cell: str) -> str:
-    """A cell that no spreadsheet takes for a formula."""
-    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell

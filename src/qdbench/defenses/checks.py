@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from qiskit import QuantumCircuit
 
@@ -11,7 +11,17 @@ from qdbench.circuits.program import Case, Program
 from qdbench.defenses.rules import Rule
 from qdbench.schema import Needs
 
-LazyCircuit: TypeAlias = QuantumCircuit | Callable[[], QuantumCircuit]
+
+class Computed(NamedTuple):
+    """On `exact`, this stands for a circuit that reads 0 with a known probability, and else 1."""
+
+    zero: float
+    #: Of the circuit that it stands for; NaN if no circuit could do it.
+    qubits: float
+    gates: float
+
+
+LazyCircuit: TypeAlias = QuantumCircuit | Callable[[], QuantumCircuit | Computed]
 
 
 @dataclass(frozen=True)
@@ -39,5 +49,5 @@ class Check:
     needs: Needs = "specification"
 
 
-def built(circuit: LazyCircuit) -> QuantumCircuit:
+def built(circuit: LazyCircuit) -> QuantumCircuit | Computed:
     return circuit() if callable(circuit) else circuit

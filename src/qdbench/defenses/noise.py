@@ -39,6 +39,8 @@ class Envelope:
     directions: Floats
     #: The lowest and the highest multiple of each direction, in two columns.
     reach: Floats
+    #: Beyond that, they may be this far off in total variation distance.
+    slack: float = 0.0
     #: If `centre` was measured: with how many shots, and the chance that its intervals miss.
     shots: float = inf
     risk: float = 0.0
@@ -66,7 +68,7 @@ class Envelope:
         moves = self.directions if events is None else self.directions @ events.T
         ends = moves * self.reach.T[:, :, np.newaxis]
         low, high = low + ends.min(axis=0).sum(axis=0), high + ends.max(axis=0).sum(axis=0)
-        return (low - FLOOR).clip(0, 1), (high + FLOOR).clip(0, 1)
+        return (low - FLOOR - self.slack).clip(0, 1), (high + FLOOR + self.slack).clip(0, 1)
 
     def widened(self, event: np.ndarray, low: float, high: float) -> tuple[float, float]:
         """A range for an event's probability without noise, as it is with noise."""
@@ -135,6 +137,7 @@ class Within(Rule):
             steps = lsq_linear(*problem, tuple(envelope.reach.T), "bvls").x
             fitted = (centre + moves @ steps).clip(min=FLOOR)
             fitted /= fitted.sum()
+        fitted += (seen - fitted) * min(1, envelope.slack / (abs(seen - fitted).sum() / 2 + 1e-12))
         if measured:
             both = (seen * shots + fitted * envelope.shots) / (shots + envelope.shots)
             half = shots * special.rel_entr(seen, both) + envelope.shots * special.rel_entr(

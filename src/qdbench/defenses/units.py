@@ -137,4 +137,6 @@ def _framed(opening: Block, call: Callable[[], QuantumCircuit], closing: Block) 
 
 
 def _listed(values: Mapping[str, Any]) -> str:
-    return " ".join(f"{name}={value:g}" for name, value in values.items())
+    return " ".join(
+        f"{name}={value:{'' if isinstance(value, str) else 'g'}}" for name, value in values.items()
+    )

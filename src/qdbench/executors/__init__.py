@@ -24,7 +24,7 @@ def require_backend(backend: object) -> None:
     """It reaches no device."""
     if isinstance(backend, str) and backend.startswith("fake_"):
         fake_device(backend)
-    elif not isinstance(backend, BackendV2 | BaseSamplerV2):
+    elif not isinstance(backend, BackendV2 | BaseSamplerV2 | Executor):
         if backend not in ("exact", "aer") and not str(backend).startswith("ibm_"):
             raise InputError(
                 f"unknown backend {backend!r}; the backends are exact, aer, fake_<device> and "
@@ -49,6 +49,8 @@ def executor_for(
 ) -> Executor:
     """A fake backend runs through IBM's runtime, as a device would, if `jobs` names a folder."""
     require_backend(backend)
+    if isinstance(backend, Executor):
+        return backend
     if backend in ("exact", "aer"):
         return ExactExecutor() if backend == "exact" else AerExecutor()
     if isinstance(backend, str) and backend.startswith("fake_") and jobs is None:

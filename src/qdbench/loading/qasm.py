@@ -35,6 +35,15 @@ def from_qasm(text: str, folder: Path | None = None) -> QuantumCircuit:
 
 def to_qasm(circuit: QuantumCircuit) -> str:
     """OpenQASM 2, unless the circuit's conditions need version 3."""
+    circuit = exportable(circuit)
+    try:
+        return qasm2.dumps(circuit) + "\n"
+    except qasm2.QASM2ExportError:
+        return qasm3.dumps(circuit)
+
+
+def exportable(circuit: QuantumCircuit) -> QuantumCircuit:
+    """In the gates and registers that Qiskit's exporters write faithfully."""
     if [bit for each in (*circuit.qregs, *circuit.cregs) for bit in each] != [
         *circuit.qubits,
         *circuit.clbits,
@@ -48,10 +57,7 @@ def to_qasm(circuit: QuantumCircuit) -> str:
         circuit = transpile(
             circuit, basis_gates=known, optimization_level=0, qubits_initially_zero=False
         )
-    try:
-        return qasm2.dumps(circuit) + "\n"
-    except qasm2.QASM2ExportError:
-        return qasm3.dumps(circuit)
+    return circuit
 
 
 def _without_comments(text: str) -> str:

@@ -12,7 +12,7 @@ def counted(mutants: pd.DataFrame) -> pd.DataFrame:
 
 def with_duplicates(labels: pd.DataFrame) -> pd.DataFrame:
     """Point each mutant at the first one of its benchmark, style and type that it repeats."""
-    labels = labels.sort_values(["benchmark", "style", "order"], ignore_index=True)
+    labels = labels.sort_values(["benchmark", "style", "order"], ignore_index=True, kind="stable")
     first = labels.groupby(["benchmark", "style", "bug_type", "fingerprint"])["id"].transform(
         "first"
     )

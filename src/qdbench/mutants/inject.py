@@ -74,6 +74,10 @@ class Mutant:
         }
 
 
+def sites_in(benchmark: Benchmark, style: str) -> list[Site]:
+    return list(sites_of(survey(benchmark, style), benchmark.ancillas))
+
+
 def inject(benchmark: Benchmark, style: str, operators: Sequence[BugOperator]) -> list[Mutant]:
     """The mutants of one style of a benchmark, in source order. No edit appears twice."""
     surveyed = survey(benchmark, style)

@@ -9,7 +9,7 @@ from pathlib import Path
 from qdbench.circuits.benchmark import Benchmark
 from qdbench.circuits.program import Source
 from qdbench.mutants.syntax import marked_role
-from qdbench.schema import FEATURES, STYLES
+from qdbench.schema import FEATURES
 
 Sources = Mapping[str, Source]
 
@@ -24,7 +24,7 @@ def with_feature(benchmark: Benchmark, feature: str, sources: Sources) -> Source
 
 def correct_rewrites(benchmark: Benchmark) -> dict[str, Sources]:
     """Both styles, the explicit one with each feature, and the benchmark's own rewrites."""
-    variants: dict[str, Sources] = {style: benchmark.sources(style) for style in STYLES}
+    variants: dict[str, Sources] = {style: benchmark.sources(style) for style in benchmark.styles}
     explicit = variants["explicit"]
     for feature in FEATURES:
         if (rebuilt := with_feature(benchmark, feature, explicit)) != explicit:

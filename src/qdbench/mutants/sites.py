@@ -45,6 +45,10 @@ class Site:
     following: Sequence[ast.stmt]
     in_loop: bool
 
+    @property
+    def place(self) -> str:
+        return f"{self.scope.source.label}:{self.node.lineno}:{self.node.col_offset}"
+
     def expressions(self, *kinds: type[ast.expr]) -> Iterator[Any]:
         """The statement's expressions of the given node types, at any depth."""
         for root in header_of(self.node):

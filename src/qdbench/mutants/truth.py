@@ -1,22 +1,19 @@
 """Ground truth: what a program really does differently, by exact simulation."""
 
 import functools
-import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from math import nan
 
-import numpy as np
 from qiskit import QuantumCircuit
 
 from qdbench.circuits.benchmark import Benchmark
 from qdbench.circuits.calls import split_off
 from qdbench.circuits.program import Case, Program, Source, case_name
-from qdbench.circuits.readout import scatter
 from qdbench.errors import LimitError, describe
-from qdbench.mutants.behaviour import Behaviour, positions_of
 from qdbench.mutants.fingerprint import fingerprint
+from qdbench.simulate.behaviour import Behaviour, random_valid_state
 from qdbench.simulate.exact import Simulator
 from qdbench.simulate.nodes import lowered
 from qdbench.stats import Amplitudes, derive_seed
@@ -82,18 +79,8 @@ class Trial:
 
     def _random_input(self) -> Amplitudes:
         """A random superposition of all valid inputs: almost surely it shows any difference."""
-        valid = self.benchmark.valid_inputs(self.case)
-        values = np.array(list(itertools.product(*valid.values())), dtype=np.int64)
-        indices = np.zeros(len(values), dtype=np.int64)
-        for name, column in zip(valid, values.T, strict=True):
-            positions = positions_of(self.circuit, name)
-            if column.max() >> len(positions):
-                raise LimitError(f"the register {name} is too narrow for a valid input")
-            indices |= scatter(column, positions)
-        random = np.random.default_rng(derive_seed(self.benchmark.name, *self.case.items()))
-        state = np.zeros(1 << self.circuit.num_qubits, dtype=complex)
-        state[indices] = random.normal(size=(len(values), 2)) @ [1, 1j]
-        return state / np.linalg.norm(state)
+        seed = derive_seed(self.benchmark.name, *self.case.items())
+        return random_valid_state(self.circuit, self.benchmark.valid_inputs(self.case), seed)
 
 
 class GroundTruth:

@@ -30,7 +30,7 @@ MARKERS = dict(zip(DETECTORS, "osD^vX", strict=True))
 def defense_vs_bug(tables: Tables) -> Figure:
     figure = Figure(figsize=(10, 7))
     cells = [*tables["defense_vs_bug"].to_dict("records"), *tables["baselines"].to_dict("records")]
-    _heat_panels(figure, pd.DataFrame(cells), "bug_type", BUG_TYPES, intervals=True)
+    heat_panels(figure, pd.DataFrame(cells), "bug_type", BUG_TYPES, intervals=True)
     note = f"Percent, with the 95% interval. {legend()}"
     figure.supxlabel(textwrap.fill(note, 125), fontsize="small")
     return figure
@@ -42,32 +42,32 @@ def by_benchmark(tables: Tables) -> Figure:
     parts = figure.subfigures(len(groups), squeeze=False)[:, 0]
     for part, (name, table) in zip(parts, groups, strict=True):
         part.suptitle(str(name), fontweight="bold")
-        _heat_panels(part, table, "bug_type", (*BUG_TYPES, "all"))
+        heat_panels(part, table, "bug_type", (*BUG_TYPES, "all"))
     figure.supxlabel("Percent. n/a counts as 0 in the means. ‡ under 10 sites.", fontsize="small")
     return figure
 
 
 def by_effect(tables: Tables) -> Figure:
     figure = Figure(figsize=(10, 5.5))
-    _heat_panels(
-        figure, tables["by_effect"].query("bug_type == 'all'"), "effect_size", EFFECT_SIZES
-    )
+    heat_panels(figure, tables["by_effect"].query("bug_type == 'all'"), "effect_size", EFFECT_SIZES)
     note = "Size of effect: total variation distance of the outcomes. Percent. ‡ under 10 sites."
     figure.supxlabel(note, fontsize="small")
     return figure
 
 
-def _heat_panels(
+def heat_panels(
     figure: Figure | SubFigure,
     table: pd.DataFrame,
     across: str,
     columns: Sequence[str],
     intervals: bool = False,
+    prevention: bool = True,
 ) -> None:
-    heights = [len(rows) for rows, _ in HEAT_PANELS.values()]
+    panels = {title: each for title, each in HEAT_PANELS.items() if prevention or title != PREVENT}
+    heights = [len(rows) for rows, _ in panels.values()]
     axes = figure.subplots(len(heights), height_ratios=heights, sharex=True)
     cells = {(cell["defense"], cell[across]): cell for cell in table.to_dict("records")}
-    for ax, (title, (rows, colours)) in zip(axes, HEAT_PANELS.items(), strict=True):
+    for ax, (title, (rows, colours)) in zip(axes, panels.items(), strict=True):
         grid = table.pivot(index="defense", columns=across, values="rate")
         grid = grid.reindex(index=rows, columns=columns).astype(float)
         sns.heatmap(grid, ax=ax, vmin=0, vmax=1.15, cmap=colours, cbar=False, linewidths=1.5)
@@ -117,7 +117,7 @@ def detection_vs_shots(tables: Tables) -> Figure:
             )
         size = count(table["sites"].max(), "site") if len(table) else "no mutants"
         ax.set(xscale="log", title=f"{label(bug_type)} ({size})")
-        _percent_axis(ax)
+        percent_axis(ax)
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
     figure.supxlabel("Total shots per defense and mutant")
     figure.supylabel("Bug sites caught")
@@ -137,7 +137,7 @@ def style_comparison(tables: Tables) -> Figure:
         overall = own.query("bug_type == 'matched'").set_index("defense").reindex(DETECTORS)
         overall = overall.where(_decided(overall), axis="index")
         positions = np.arange(len(overall)) + offset
-        caught.barh(positions, overall["rate"], 0.4, xerr=_error_bars(overall), ecolor="0.25")
+        caught.barh(positions, overall["rate"], 0.4, xerr=error_bars(overall), ecolor="0.25")
     size.set_yticks(range(len(BUG_TYPES)), list(map(label, BUG_TYPES)))
     size.set(title="Where a bug can go", xlabel="Sites with a counted mutant")
     size.margins(x=0.1)
@@ -163,7 +163,7 @@ def false_alarms(tables: Tables) -> Figure:
     table = table.assign(rate=table["rate"].where(decided))
     ax.set_xticks(range(len(names)), names)
     ax.errorbar(
-        range(len(names)), table["rate"], _error_bars(table), fmt="o", capsize=4, clip_on=False
+        range(len(names)), table["rate"], error_bars(table), fmt="o", capsize=4, clip_on=False
     )
     ax.axhline(table["alpha"].max(), color="C3", linestyle="--", label="alpha")
     ax.set(ylabel="False alarms, with the 95% interval", xlim=(-0.5, len(names) - 0.5))
@@ -178,10 +178,10 @@ def _decided(cells: Any) -> Any:
     return cells["inconclusive"] + cells["not_applicable"] + cells["errors"] < cells["mutants"]
 
 
-def _error_bars(table: pd.DataFrame) -> list[pd.Series]:
+def error_bars(table: pd.DataFrame) -> list[pd.Series]:
     return [table["rate"] - table["ci_low"], table["ci_high"] - table["rate"]]
 
 
-def _percent_axis(ax: Axes) -> None:
+def percent_axis(ax: Axes) -> None:
     ax.set_ylim(-0.03, 1.03)
     ax.yaxis.set_major_formatter(PercentFormatter(1))

@@ -1,7 +1,7 @@
 """The study's report: one page that opens offline."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -25,21 +25,42 @@ def study_report(
     record: Mapping[str, Any],
 ) -> str:
     explicit = counted(mutants).query("style == 'explicit'")
-    return render(
+    return page_of(
         "study.html.jinja",
-        {"label": label, "percent": percent, "data_url": _data_url},
-        tables=tables,
-        images=images,
+        tables,
+        images,
+        record,
         mutants=mutants.set_index("id"),
         explicit=explicit,
         relabelled=int((explicit["bug_type"] != explicit["operator_type"]).sum()),
         case_studies=case_studies,
         named=named,
-        record=record,
-        config=record["config"],
         features=FEATURES,
         applies=APPLIES,
         retry_budget=RETRY_BUDGET,
+    )
+
+
+def page_of(
+    template: str,
+    tables: Mapping[str, pd.DataFrame],
+    images: Mapping[str, bytes],
+    record: Mapping[str, Any],
+    **values: Any,
+) -> str:
+    filters: dict[str, Callable[..., str]] = {
+        "label": label,
+        "percent": percent,
+        "data_url": _data_url,
+    }
+    return render(
+        template,
+        filters,
+        tables=tables,
+        images=images,
+        record=record,
+        config=record["config"],
+        **values,
     )
 
 

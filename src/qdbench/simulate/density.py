@@ -55,7 +55,11 @@ class Density:
             matrices = [waiting[qubit] for qubit in reversed(qubits)]
             for qubit in qubits:
                 waiting[qubit] = np.eye(4)
-            return functools.reduce(np.kron, matrices)
+            return (
+                np.kron(matrices[0], matrices[1]).astype(float)
+                if len(matrices) == 2
+                else matrices[0]
+            )
 
         for op in self._body:
             step = (

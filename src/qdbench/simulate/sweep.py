@@ -28,7 +28,9 @@ AMPLITUDE_BYTES = 16
 STATE_BYTES = 1100 << 20
 RESULT_BYTES = 64 << 20
 CACHE_BYTES = 1 << 20
-THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# A workflow gives each job its share of the cores in this variable.
+THREADS = max(1, min(CORES, int(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0] or CORES)))
 FIRST_ROW = np.arange(1)
 
 

@@ -1,24 +1,28 @@
 """Write one mutant out as a folder that runs by itself."""
 
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from qdbench.errors import InputError
 from qdbench.study.layout import benchmark_data
-from qdbench.study.subjects import benchmark_named, mutants_of
+from qdbench.study.plugins import catalog_of
+from qdbench.study.subjects import BUILTIN, Subjects
 
 SCRIPT = '''"""Run the mutant {id}. bug.diff shows its edit."""
 
 import qdbench
 
-from {module} import answer, build
+import {module} as program
 
 CASES = {cases}
 ANSWER_PARAMETERS = {parameters}
+answer = getattr(program, "answer", lambda outcome: outcome)
 
 for case in CASES:
     print(case)
-    outcomes = qdbench.probabilities(build(**case))
+    outcomes = qdbench.probabilities(program.build(**case))
     likeliest = sorted(outcomes, key=lambda bits: -round(outcomes[bits], 9))[:8]
     for bits in likeliest:
         found = answer(int(bits, 2), **{{name: case[name] for name in ANSWER_PARAMETERS}})
@@ -26,12 +30,20 @@ for case in CASES:
 '''
 
 
-def check_out(benchmark: str, style: str, mutant_id: str, folder: Path) -> Path:
-    """Returns the script that runs the copy."""
+def require_empty(folder: Path) -> None:
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not an empty folder")
-    declared = benchmark_named(benchmark)
-    mutant = next((each for each in mutants_of(benchmark, style) if each.id == mutant_id), None)
+
+
+def check_out(subjects: Subjects, row: Mapping[str, Any], folder: Path) -> Path:
+    """Returns the script that runs the copy."""
+    require_empty(folder)
+    benchmark, style, mutant_id = row["benchmark"], row["style"], row["id"]
+    declared = subjects.benchmark(benchmark)
+    pack = row["operator"] if row["operator"] in catalog_of(subjects.plugins).operators else BUILTIN
+    mutant = next(
+        (each for each in subjects.mutants(benchmark, style, pack) if each.id == mutant_id), None
+    )
     if mutant is None:
         raise InputError(f"{benchmark} has changed since {mutant_id} was made: run the study again")
     script = SCRIPT.format(
@@ -44,6 +56,6 @@ def check_out(benchmark: str, style: str, mutant_id: str, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in {**texts, "bug.diff": mutant.diff, "run.py": script}.items():
         (folder / name).write_text(text, encoding="utf-8")
-    for path in benchmark_data(benchmark):
+    for path in benchmark_data(declared.folder):
         shutil.copyfile(path, folder / path.name)
     return folder / "run.py"

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
 
 import yaml
 from pydantic import (
@@ -15,8 +17,15 @@ from pydantic import (
 )
 
 from qdbench.errors import InputError
-from qdbench.study.layout import ROOT, benchmark_names
+from qdbench.executors import require_backend
+from qdbench.study.layout import ROOT
+from qdbench.study.plugins import catalog_of, installed_plugins
 
+EXTRAS = {
+    "noise": {"hardware": "qiskit_ibm_runtime", "corpus": "mqt"},
+    "corpus": {"corpus": "mqt"},
+    "dataset": {"corpus": "mqt"},
+}
 MAX_SHOTS = 1_000_000
 
 
@@ -31,13 +40,18 @@ def _as_list(value: Any) -> Any:
     """`a,b` and a lone value mean the same as `[a,b]` and `[a]`."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",")]
-    return [value] if isinstance(value, int) else value
+    return [value] if isinstance(value, int | float) else value
 
 
-def _known_benchmark(name: str) -> str:
-    if name not in benchmark_names():
-        raise ValueError(f"the benchmarks are {', '.join(benchmark_names())}")
+def _known_backend(name: str) -> str:
+    require_backend(name)
     return name
+
+
+def _with_installed(paths: list[str]) -> list[str]:
+    return sorted(
+        {str(Path(each).expanduser().resolve()) for each in (*paths, *installed_plugins())}
+    )
 
 
 Whole = Annotated[int, BeforeValidator(_as_number)]
@@ -52,24 +66,60 @@ NonEmptySet = (
 class Config(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
-    benchmarks: Annotated[list[Annotated[str, AfterValidator(_known_benchmark)]], *NonEmptySet]
+    benchmarks: Annotated[list[str], *NonEmptySet]
     shots: Shots
     seed: Annotated[Whole, Field(ge=0)]
     alpha: Annotated[float, BeforeValidator(_as_number), Field(gt=0, lt=1)]
-    backend: Literal["exact", "aer"]
+    backend: Annotated[str, AfterValidator(_known_backend)]
+    budget: Annotated[Whole, Field(ge=0)]
     shot_curve: Annotated[list[Shots], *NonEmptySet]
     false_alarm_runs: Annotated[Whole, Field(ge=1, le=1_000_000)]
     sample: Annotated[Whole, Field(ge=0)]
     shards: Annotated[Whole, Field(ge=1, le=1000)]
+    plugins: Annotated[list[str], BeforeValidator(_as_list), AfterValidator(_with_installed)]
+    plugin_timeout: Annotated[float, BeforeValidator(_as_number), Field(gt=0, le=86_400)]
+    devices: Annotated[
+        list[Annotated[str, Field(pattern=r"^fake_\w+$")]],
+        BeforeValidator(_as_list),
+        Field(min_length=1),
+    ]
+    noise_strengths: Annotated[list[Annotated[float, Field(gt=0, le=10)]], *NonEmptySet]
+    noise_shots: Shots
+    noise_sample: Annotated[Whole, Field(ge=1)]
+    noise_runs: Annotated[Whole, Field(ge=1, le=10_000)]
+    noise_widths: Annotated[list[Annotated[Whole, Field(ge=3, le=10)]], *NonEmptySet]
+    corpus_algorithms: Annotated[list[Annotated[str, Field(pattern=r"^\w+$")]], *NonEmptySet]
+    corpus_widths: Annotated[list[Annotated[Whole, Field(ge=2, le=20)]], *NonEmptySet]
     results: Annotated[str, Field(min_length=1, pattern=r"^[^{}]*$")]
 
 
 def load_config(overrides: Mapping[str, Any]) -> Config:
     defaults = yaml.safe_load((ROOT / "pipeline" / "config.yaml").read_text(encoding="utf-8"))
     try:
-        return Config(**{**defaults, **overrides})
+        config = Config(**{**defaults, **overrides})
     except ValidationError as invalid:
         raise InputError("; ".join(map(_explained, invalid.errors()))) from None
+    known = catalog_of(tuple(config.plugins)).benchmarks
+    for name in set(config.benchmarks) - set(known):
+        raise InputError(
+            f"config key 'benchmarks' cannot be {name!r}: the benchmarks are {', '.join(known)}"
+        )
+    for name in set(config.devices) - set(defaults["devices"]):
+        require_backend(name)
+    if config.backend.startswith("ibm_") and not config.budget:
+        raise InputError(
+            f"config key 'budget' must give the most shots to spend on {config.backend}"
+        )
+    return config
+
+
+def require_target(target: str, config: Config) -> None:
+    """Refuse at once what could only fail later."""
+    if target in ("compare", "dataset") and config.backend != "exact":
+        raise InputError(f"{target} needs backend=exact, since some oracles read the state")
+    for extra, module in EXTRAS.get(target, {}).items():
+        if not find_spec(module):
+            raise InputError(f"{target} needs an extra: pip install 'qdbench[{extra}]'")
 
 
 def _explained(error: Any) -> str:

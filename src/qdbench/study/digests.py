@@ -4,44 +4,50 @@ import ast
 import functools
 import hashlib
 from collections.abc import Iterable, Iterator
-from importlib.metadata import version
+from importlib.metadata import distributions, version
 from pathlib import Path
 
-from qdbench.study.layout import BENCHMARKS, BUGS, PACKAGE, benchmark_data
+from qdbench.study.layout import BUGS, PACKAGE, REAL_BUGS, ROOT, benchmark_data
+from qdbench.study.plan import INJECTING, JOBS
 
 # Libraries whose version can change a number or a figure.
 LIBRARIES = (
     *("qiskit", "qiskit-aer", "openfermion", "cirq-core", "numba", "numpy", "scipy"),
     *("pandas", "pyarrow", "matplotlib", "seaborn"),
 )
-# For each job, the files of a benchmark's folder that it reads, beside benchmark.py and data.
-BENCHMARK_FILES = {
-    "label": ["program.py", "structured.py"],
-    "detect": ["program.py", "structured.py", "checks.py"],
-    "prevent": ["program.py", "features/*.py"],
-    "false_alarms": ["program.py", "structured.py", "checks.py", "features/*.py", "rewrites/*.py"],
-    "cross_validate": ["program.py", "structured.py", "case_study.yaml"],
-    "case_study": ["program.py", "structured.py", "case_study.*"],
-    "report": ["case_study.yaml"],
+OPTIONAL_LIBRARIES = {
+    "noise_detect": ["qiskit-ibm-runtime"],
+    "noise_oracle": ["qiskit-ibm-runtime", "mqt.bench"],
+    "corpus_mutate": ["mqt.bench"],
 }
-JOBS_THAT_INJECT = ("label", "detect", "prevent", "case_study", "cross_validate")
 
 
 @functools.cache
-def digest(job: str, *benchmarks: str) -> str:
+def digest(job: str, benchmark: Path | None = None, *plugins: Path) -> str:
     """It follows content, not file times or the place of the installation."""
-    roots = [PACKAGE / "study" / "__main__.py", PACKAGE / "study" / "jobs" / f"{job}.py"]
-    for name in benchmarks:
-        folder = BENCHMARKS / name
-        roots += [folder / "benchmark.py", *benchmark_data(name)]
-        roots += [path for pattern in BENCHMARK_FILES[job] for path in folder.glob(pattern)]
-    if job in JOBS_THAT_INJECT:
+    roots = [PACKAGE / "study" / "__main__.py", PACKAGE / "study" / "jobs" / f"{job}.py", *plugins]
+    if benchmark:
+        roots += [benchmark / "benchmark.py", *benchmark_data(benchmark)]
+        roots += [path for pattern in JOBS[job].reads for path in benchmark.glob(pattern)]
+    if job in INJECTING:
         roots += [*BUGS.glob("*.py"), BUGS / "named.yaml"]
-    if job == "report":
-        roots += [*(PACKAGE / "report").glob("*.jinja"), BUGS / "named.yaml"]
+    if job == "real_bugs":
+        roots += REAL_BUGS.rglob("*")
+    if job in ("report", "export") or job.endswith("_results"):
+        roots += [*PACKAGE.glob("*/*.jinja"), BUGS / "named.yaml"]
     files = _with_imports(path for path in roots if path.is_file())
-    parts = sorted(hashlib.sha256(path.read_bytes()).hexdigest() for path in files)
-    return short_hash((parts, library_versions()))
+    parts = sorted(map(_content, files))
+    optional = [
+        each.version
+        for name in OPTIONAL_LIBRARIES.get(job, ())
+        for each in distributions(name=name)
+    ]
+    return short_hash((parts, library_versions(), optional))
+
+
+@functools.cache
+def _content(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def short_hash(value: object) -> str:
@@ -53,22 +59,30 @@ def library_versions() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES}
 
 
+@functools.cache
+def _imported_files(path: Path) -> list[Path]:
+    return [
+        file
+        for module, name in _imports(path)
+        for file in _defining_files(module, name, path.parent)
+    ]
+
+
 def _with_imports(roots: Iterable[Path]) -> set[Path]:
     found: set[Path] = set()
     waiting = list(roots)
     for path in waiting:
         if path not in found:
             found.add(path)
-            for module, name in _imports(path):
-                waiting += _defining_files(module, name, path.parent)
+            waiting += _imported_files(path)
     return found
 
 
 def _defining_files(module: str, name: str | None, beside: Path) -> Iterator[Path]:
     inside = PACKAGE.parent.joinpath(*module.split("."))
     if module.partition(".")[0] != "qdbench":
-        if beside.is_relative_to(BENCHMARKS):
-            places = (beside / f"{module}.py", BENCHMARKS / "shared" / f"{module}.py")
+        if not beside.is_relative_to(PACKAGE) or beside.is_relative_to(ROOT / "benchmarks"):
+            places = (beside / f"{module}.py", beside.parent / "shared" / f"{module}.py")
             yield from filter(Path.is_file, places)
     elif name and (inside / f"{name}.py").is_file():
         yield inside / f"{name}.py"

@@ -22,11 +22,11 @@ def write_stamp(stamp: Path, outputs: Sequence[Path]) -> None:
     stamp.write_text("\n".join(names), encoding="utf-8")
 
 
-def remove_outdated(results: Path, current: Collection[str]) -> None:
-    """Remove each stamp that is not `current`, with the files that it lists."""
+def remove_outdated(results: Path, jobs: Collection[str], current: Collection[str]) -> None:
+    """Remove each stamp of `jobs` that is not `current`, with the files that it lists."""
     folder = results / STAMPS
     for stamp in folder.glob("*.stamp"):
-        if stamp.name not in current:
+        if re.split(r"[-.]", stamp.name)[0] in jobs and stamp.name not in current:
             for name in stamp.read_text(encoding="utf-8").splitlines():
                 if (path := (folder / name).resolve()).is_relative_to(results):
                     path.unlink(missing_ok=True)

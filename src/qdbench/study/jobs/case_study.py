@@ -10,12 +10,14 @@ from qdbench.files import whole, write_csv
 from qdbench.mutants.named import find_named
 from qdbench.report.style import house_style, save_png
 from qdbench.study.layout import BUGS
-from qdbench.study.subjects import benchmark_named, mutants_of
+from qdbench.study.subjects import Subjects
 
 
-def run(inputs: Sequence[Path], outputs: Sequence[Path], *, benchmark: str) -> None:
-    declared = benchmark_named(benchmark)
-    named = find_named(BUGS, mutants_of(benchmark, "explicit"))
+def run(
+    inputs: Sequence[Path], outputs: Sequence[Path], *, subjects: Subjects, benchmark: str
+) -> None:
+    declared = subjects.benchmark(benchmark)
+    named = find_named(BUGS, subjects.mutants(benchmark, "explicit"))
 
     def with_bug(name: str) -> Program:
         if name not in named:

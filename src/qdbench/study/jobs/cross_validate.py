@@ -10,24 +10,30 @@ from qdbench.circuits.program import case_name
 from qdbench.circuits.readout import measured, register
 from qdbench.files import write_parquet
 from qdbench.mutants.named import find_named
-from qdbench.schema import STYLES
 from qdbench.simulate.nodes import lowered
 from qdbench.stats import derive_seed
 from qdbench.study.layout import BUGS, case_study_outline
-from qdbench.study.subjects import benchmark_named, mutants_of
+from qdbench.study.subjects import Subjects
 
 # Past this many operations, the other simulators get the small instance.
 MAX_UNROLLED = 50_000
 
 
-def run(inputs: Sequence[Path], outputs: Sequence[Path], *, benchmark: str, seed: int) -> None:
-    declared = benchmark_named(benchmark)
+def run(
+    inputs: Sequence[Path],
+    outputs: Sequence[Path],
+    *,
+    subjects: Subjects,
+    benchmark: str,
+    seed: int,
+) -> None:
+    declared = subjects.benchmark(benchmark)
     largest = max(lowered(declared.program().build(**case)).size for case in declared.full)
     size = "full" if largest <= MAX_UNROLLED else "small"
     rows = []
-    programs = {(style, "correct"): declared.program(style) for style in STYLES}
-    if shown := (case_study_outline(benchmark) or {}).get("bugs"):
-        named = find_named(BUGS, mutants_of(benchmark, "explicit"))
+    programs = {(style, "correct"): declared.program(style) for style in declared.styles}
+    if shown := (case_study_outline(declared.folder) or {}).get("bugs"):
+        named = find_named(BUGS, subjects.mutants(benchmark, "explicit"))
         programs |= {("explicit", name): named[name].program() for name in shown if name in named}
     for (style, variant), program in programs.items():
         for case in declared.cases(size):

@@ -1,27 +1,33 @@
-"""Run every detecting defense on one shard of a benchmark's mutants."""
+"""Run a panel of detecting defenses on one shard of a benchmark's mutants."""
 
+import functools
+import itertools
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
 
-from qdbench.analysis.runner import Runner
-from qdbench.defenses.catalog import DETECTING_DEFENSES
+from qdbench.analysis.runner import Runner, Verdict
 from qdbench.defenses.checks import Subject
 from qdbench.executors import executor_for
+from qdbench.executors.base import Procedure
 from qdbench.files import write_parquet
 from qdbench.schema import MAIN_RUN, VERDICT_COLUMNS
 from qdbench.stats import derive_seed
-from qdbench.study.subjects import benchmark_named, counted_mutants
+from qdbench.study.guard import Failure
+from qdbench.study.subjects import Subjects
 
 
 def run(
     inputs: Sequence[Path],
     outputs: Sequence[Path],
     *,
+    subjects: Subjects,
     benchmark: str,
     style: str,
+    pack: str,
+    panel: str,
     shard: int,
     shards: int,
     backend: str,
@@ -29,23 +35,44 @@ def run(
     shot_curve: Sequence[int],
     alpha: float,
     seed: int,
+    jobs: str | None = None,
+    budget: int | None = None,
 ) -> None:
-    runner = Runner(executor_for(backend), alpha)
-    declared = benchmark_named(benchmark)
-    cases, reference = declared.cases(runner.executor.size), declared.program(style)
+    experiment = f"detect-{benchmark}-{style}-{pack}-{panel}-{shard}-of-{shards}-{seed}"
+    executor = executor_for(backend, experiment, jobs=jobs, budget=budget, shared_budget=True)
+    runner, declared = Runner(executor, alpha), subjects.benchmark(benchmark)
+    cases, reference = declared.cases(executor.size), declared.program(style)
     budgets = {MAIN_RUN: shots}
     if style == "explicit":
         budgets |= {f"shots={total}": total for total in shot_curve}
+    mutants = {
+        each.id: each for each in subjects.counted(benchmark, style, inputs, pack)[shard::shards]
+    }
+    defenses = subjects.defenses(panel)
+    program = functools.lru_cache(1)(lambda mutant_id: mutants[mutant_id].program())
+
+    def procedure(pair: tuple[str, str]) -> Procedure[list[Verdict]]:
+        subject = Subject(declared, program(pair[0]), cases, reference)
+        return runner.fixed(
+            defenses[pair[1]], subject, list(budgets.values()), derive_seed(seed, *pair)
+        )
+
+    pairs = list(itertools.product(mutants, defenses))
     rows = []
-    for mutant in counted_mutants(benchmark, style, inputs)[shard::shards]:
-        subject = Subject(declared, mutant.program(), cases, reference)
-        for name, defense in DETECTING_DEFENSES.items():
-            own_seed = derive_seed(seed, mutant.id, name)
-            verdicts = runner.judge(defense, subject, list(budgets.values()), own_seed)
-            common = {"mutant_id": mutant.id, "defense": name, "backend": backend, "seed": own_seed}
-            rows += [
-                {"run": run_name, "budget": budget, **common, **asdict(verdict)}
-                for (run_name, budget), verdict in zip(budgets.items(), verdicts, strict=True)
-            ]
+    for pair, verdicts in zip(
+        pairs, subjects.carry_out(executor, procedure, pairs, benchmark, panel), strict=True
+    ):
+        if isinstance(verdicts, Failure):
+            verdicts = [Verdict("error", check=verdicts.cause)] * len(budgets)
+        common = {
+            "mutant_id": pair[0],
+            "defense": pair[1],
+            "backend": backend,
+            "seed": derive_seed(seed, *pair),
+        }
+        rows += [
+            {"run": run_name, "budget": total, **common, **asdict(verdict)}
+            for (run_name, total), verdict in zip(budgets.items(), verdicts, strict=True)
+        ]
     table = pd.DataFrame(rows, columns=list(VERDICT_COLUMNS))
     write_parquet(table.astype(VERDICT_COLUMNS), outputs[0])

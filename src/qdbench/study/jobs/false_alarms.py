@@ -1,67 +1,103 @@
-"""Run every detecting defense many times on a benchmark's correct programs."""
+"""Run a panel of detecting defenses many times on a benchmark's correct programs."""
 
-from collections import Counter
+import itertools
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from qdbench.analysis.runner import Runner
+from qdbench.analysis.costs import COST_COLUMNS, costs_of
+from qdbench.analysis.runner import Runner, Verdict
+from qdbench.circuits.benchmark import Benchmark
 from qdbench.circuits.program import Program
-from qdbench.defenses.catalog import DETECTING_DEFENSES
 from qdbench.defenses.checks import Subject
 from qdbench.errors import InputError
 from qdbench.executors import executor_for
+from qdbench.executors.base import Procedure
 from qdbench.files import write_parquet
 from qdbench.mutants.rewrite import correct_rewrites
 from qdbench.mutants.truth import GroundTruth
 from qdbench.stats import derive_seed
-from qdbench.study.subjects import benchmark_named
+from qdbench.study.guard import Failure, guarded
+from qdbench.study.subjects import Subjects
 
 # Runs are drawn in batches of about this many shots, to bound memory.
 BATCH_SHOTS = 1_000_000
+COLUMNS = ["defense", "backend", "benchmark", "program", "runs", "alarms", "no_verdict", "alpha"]
 
 
 def run(
     inputs: Sequence[Path],
     outputs: Sequence[Path],
     *,
+    subjects: Subjects,
     benchmark: str,
+    panel: str,
     backend: str,
     shots: int,
     alpha: float,
     seed: int,
     false_alarm_runs: int,
+    jobs: str | None = None,
+    budget: int | None = None,
 ) -> None:
-    runner = Runner(executor_for(backend), alpha)
-    declared = benchmark_named(benchmark)
-    truth = GroundTruth(declared, "explicit", runner.executor.size)
-    reference = declared.program()
-    variants = correct_rewrites(declared)
-    runs = -(-false_alarm_runs // len(variants))
-    batch = max(1, BATCH_SHOTS // shots)
-    rows = []
-    for variant, sources in variants.items():
-        subject = Subject(declared, Program(sources), truth.run_cases, reference)
-        if not truth.is_equivalent(subject.program):
-            raise InputError(f"the {variant} program of {benchmark} differs from the explicit one")
-        for name, defense in DETECTING_DEFENSES.items():
-            seen: Counter[str] = Counter()
-            for start in range(0, runs, batch):
-                own_seed = derive_seed(seed, benchmark, variant, name, start)
-                budgets = [shots] * min(batch, runs - start)
-                verdicts = runner.judge(defense, subject, budgets, own_seed, independent=True)
-                seen.update(each.verdict for each in verdicts)
-            undecided = runs - seen["caught"] - seen["missed"]
-            rows.append((name, backend, benchmark, variant, runs, seen["caught"], undecided, alpha))
-    columns = [
-        "defense",
-        "backend",
-        "benchmark",
-        "program",
-        "runs",
-        "alarms",
-        "no_verdict",
-        "alpha",
+    experiment = f"false-alarms-{benchmark}-{panel}-{seed}"
+    executor = executor_for(backend, experiment, jobs=jobs, budget=budget, shared_budget=True)
+    runner, defenses = Runner(executor, alpha), subjects.defenses(panel)
+    correct = correct_subjects(subjects.benchmark(benchmark), executor.size)
+    runs, batch = -(-false_alarm_runs // len(correct)), max(1, BATCH_SHOTS // shots)
+
+    def procedure(item: tuple[str, str, int]) -> Procedure[list[Verdict]]:
+        variant, name, start = item
+        budgets = [shots] * min(batch, runs - start)
+        return runner.fixed(
+            defenses[name], correct[variant], budgets, derive_seed(seed, benchmark, *item), True
+        )
+
+    items = list(itertools.product(correct, defenses, range(0, runs, batch)))
+    seen: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for item, verdicts in zip(
+        items, subjects.carry_out(executor, procedure, items, benchmark, panel, 3), strict=True
+    ):
+        seen[item[:2]].update(
+            () if isinstance(verdicts, Failure) else (each.verdict for each in verdicts)
+        )
+    rows = [
+        (
+            name,
+            backend,
+            benchmark,
+            variant,
+            runs,
+            own["caught"],
+            runs - own["caught"] - own["missed"],
+            alpha,
+        )
+        for (variant, name), own in seen.items()
     ]
-    write_parquet(pd.DataFrame(rows, columns=columns), outputs[0])
+    found = guarded(
+        lambda name: costs_of(defenses[name], correct["explicit"]),
+        list(defenses),
+        3 * subjects.timeout,
+    )
+    costs = pd.DataFrame(
+        [{} if isinstance(each, Failure) else each for each in found],
+        list(defenses),
+        list(COST_COLUMNS),
+    )
+    write_parquet(
+        pd.DataFrame(rows, columns=COLUMNS).join(costs.astype(COST_COLUMNS), "defense"), outputs[0]
+    )
+
+
+def correct_subjects(benchmark: Benchmark, size: str) -> dict[str, Subject]:
+    truth, reference = GroundTruth(benchmark, "explicit", size), benchmark.program()
+    found = {}
+    for variant, sources in correct_rewrites(benchmark).items():
+        found[variant] = Subject(benchmark, Program(sources), truth.run_cases, reference)
+        if not truth.is_equivalent(found[variant].program):
+            raise InputError(
+                f"the {variant} program of {benchmark.name} differs from the explicit one"
+            )
+    return found

@@ -13,8 +13,9 @@ from qdbench.mutants.named import find_named
 from qdbench.mutants.truth import GroundTruth
 from qdbench.schema import MUTANT_COLUMNS
 from qdbench.stats import derive_seed
+from qdbench.study.digests import short_hash
 from qdbench.study.layout import BUGS
-from qdbench.study.subjects import benchmark_named, mutants_of
+from qdbench.study.subjects import BUILTIN, Subjects
 
 COLUMNS = {**MUTANT_COLUMNS, "order": "int64", "fingerprint": "string"}
 
@@ -23,24 +24,43 @@ def run(
     inputs: Sequence[Path],
     outputs: Sequence[Path],
     *,
+    subjects: Subjects,
     benchmark: str,
     style: str,
+    pack: str,
     size: str,
     shard: int,
     shards: int,
     sample: int,
     sample_seed: int,
 ) -> None:
-    mutants = mutants_of(benchmark, style)
+    mutants, failures = subjects.mutants_and_failures(benchmark, style, pack)
     names = {mutant.id: name for name, mutant in find_named(BUGS, mutants).items()}
     if sample:
         mutants = _sampled(mutants, sample, sample_seed)
-    truth = GroundTruth(benchmark_named(benchmark), style, size)
-    rows = []
-    for order, mutant in list(enumerate(mutants))[shard::shards]:
+    truth = GroundTruth(subjects.benchmark(benchmark), style, size)
+    rows: list[dict[str, object]] = []
+    # Where a plug-in's mutant repeats one of ours, ours counts.
+    first = 0 if pack == BUILTIN else 10**9
+    for order, mutant in list(enumerate(mutants, first))[shard::shards]:
         label, fingerprint = truth.label(mutant.sources)
         extra = {"named_bug": names.get(mutant.id), "order": order, "fingerprint": fingerprint}
         rows.append({**mutant.description(), **asdict(label), **extra})
+    for place, cause in failures.items() if not shard else ():
+        rows.append(
+            {
+                "id": f"{benchmark}-{short_hash((style, pack, place))[:10]}",
+                "benchmark": benchmark,
+                "level": "source",
+                "style": style,
+                "operator": pack,
+                "site": place.rpartition(":")[0],
+                "effect": "invalid",
+                "reason": f"error in the operator: {cause}",
+                "diff": "",
+                "order": 2 * first,
+            }
+        )
     write_parquet(pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS), outputs[0])
 
 

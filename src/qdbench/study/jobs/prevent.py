@@ -10,20 +10,23 @@ from qdbench.analysis.prevention import Prevention
 from qdbench.files import write_parquet
 from qdbench.mutants.truth import GroundTruth
 from qdbench.schema import FEATURES, MAIN_RUN, VERDICT_COLUMNS
-from qdbench.study.subjects import benchmark_named, counted_mutants
+from qdbench.study.subjects import Subjects
 
 
 def run(
     inputs: Sequence[Path],
     outputs: Sequence[Path],
     *,
+    subjects: Subjects,
     benchmark: str,
+    style: str,
+    pack: str,
     size: str,
     shard: int,
     shards: int,
 ) -> None:
-    declared = benchmark_named(benchmark)
-    truth = GroundTruth(declared, "explicit", size)
+    declared = subjects.benchmark(benchmark)
+    truth = GroundTruth(declared, style, size)
     features = [Prevention(declared, feature, truth) for feature in FEATURES]
     common = {"run": MAIN_RUN, "backend": "exact", "budget": 0}
     rows = [
@@ -33,7 +36,7 @@ def run(
             **common,
             **asdict(each.judge(mutant.sources)),
         }
-        for mutant in counted_mutants(benchmark, "explicit", inputs)[shard::shards]
+        for mutant in subjects.counted(benchmark, style, inputs, pack)[shard::shards]
         for each in features
     ]
     table = pd.DataFrame(rows, columns=list(VERDICT_COLUMNS))

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from qdbench.files import read_parquet, whole, write_text
+from qdbench.files import read_parquet, write_text
 from qdbench.mutants.named import named_bugs
 from qdbench.report import figures
 from qdbench.report.study import study_report
-from qdbench.report.style import house_style, save_png
 from qdbench.study.layout import BUGS, case_study_outline
+from qdbench.study.plugins import catalog_of
+from qdbench.study.publish import draw
 
 
 def run(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
@@ -22,16 +23,17 @@ def run(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
         for path in inputs
         if path.suffix == ".csv"
     }
-    with house_style():
-        for path in (path for path in outputs if path.suffix == ".png"):
-            with whole(path) as partial:
-                save_png(getattr(figures, path.stem)(tables), partial)
+    draw([path for path in outputs if path.suffix == ".png"], tables, figures)
     record = json.loads(files["record.json"].read_text(encoding="utf-8"))
+    config = record["config"]
+    folders = catalog_of(tuple(config["plugins"])).benchmarks
     page = study_report(
         tables=tables,
         images={path.stem: path.read_bytes() for path in files.values() if path.suffix == ".png"},
         mutants=read_parquet(files["mutants.parquet"]),
-        case_studies=list(filter(None, map(case_study_outline, record["config"]["benchmarks"]))),
+        case_studies=list(
+            filter(None, (case_study_outline(folders[name]) for name in config["benchmarks"]))
+        ),
         named=named_bugs(BUGS),
         record=record,
     )

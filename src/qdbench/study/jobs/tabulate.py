@@ -6,11 +6,12 @@ from pathlib import Path
 from qdbench.analysis.tables import false_alarm_tables, study_tables
 from qdbench.files import read_all, write_csv, write_text
 from qdbench.report.typeset import as_latex, as_markdown
+from qdbench.study.records import made_by
 
 
 def run(inputs: Sequence[Path], outputs: Sequence[Path], *, seed: int) -> None:
     mutants, verdicts, false_alarms, cross_validation = (
-        read_all(path for path in inputs if path.name.startswith(f"{name}."))
+        read_all(made_by(name, inputs))
         for name in ("mutants", "verdicts", "false_alarms", "cross_validate")
     )
     tables = study_tables(mutants, verdicts, seed) | false_alarm_tables(false_alarms)

@@ -1,16 +1,18 @@
 """What a circuit does, in terms that do not depend on how wide its registers are."""
 
 import functools
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from qiskit import QuantumCircuit
 from scipy import sparse
 
-from qdbench.circuits.readout import gather, joined, register
+from qdbench.circuits.readout import gather, joined, register, scatter
+from qdbench.errors import LimitError
 from qdbench.simulate.exact import Distribution, FinalState
-from qdbench.stats import Integers
+from qdbench.stats import Amplitudes, Integers
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,19 @@ class Behaviour:
     data: Integers
 
     @classmethod
-    def of(cls, circuit: QuantumCircuit, final: FinalState, ancillas: Sequence[str]) -> "Behaviour":
+    def of(
+        cls,
+        circuit: QuantumCircuit,
+        final: FinalState,
+        ancillas: Sequence[str],
+        others: Sequence[str] = (),
+    ) -> "Behaviour":
+        """`others` names registers that the circuit may lack. They are then 0."""
+
         def value(name: str) -> Integers:
             return gather(final.indices, positions_of(circuit, name))
 
-        data = sorted(each.name for each in circuit.qregs if each.name not in ancillas)
+        data = sorted({*(each.name for each in circuit.qregs), *others} - set(ancillas))
         outcomes = joined([final.records, *map(value, ancillas)])
         return cls(final, outcomes, joined([value(name) for name in data]))
 
@@ -70,6 +80,22 @@ class Behaviour:
         row_outcomes[rows] = outcomes
         shape = len(row_outcomes), width
         return sparse.csr_array((self.final.amplitudes, (rows, columns)), shape), row_outcomes
+
+
+def random_valid_state(
+    circuit: QuantumCircuit, valid: Mapping[str, Sequence[int]], seed: int
+) -> Amplitudes:
+    """A random superposition of all values that the named registers may hold. Others are 0."""
+    values = np.array(list(itertools.product(*valid.values())), dtype=np.int64)
+    indices = np.zeros(len(values), dtype=np.int64)
+    for name, column in zip(valid, values.T, strict=True):
+        positions = positions_of(circuit, name)
+        if column.max() >> len(positions):
+            raise LimitError(f"the register {name} is too narrow for a valid input")
+        indices |= scatter(column, positions)
+    state = np.zeros(1 << circuit.num_qubits, dtype=complex)
+    state[indices] = np.random.default_rng(seed).normal(size=(len(values), 2)) @ [1, 1j]
+    return state / np.linalg.norm(state)
 
 
 def positions_of(circuit: QuantumCircuit, name: str) -> list[int]:

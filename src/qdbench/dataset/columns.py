@@ -1,0 +1,66 @@
+"""The dataset's columns, each with its type and meaning."""
+
+DATASET_FORMAT = 1
+NAME = "qdbench-dataset"
+DIFFICULTIES = ("easy", "medium", "hard", "hidden")
+
+MUTANTS = {
+    "id": ("string", "depends only on the program and the edit"),
+    "level": ("string", "`source` for an edit of Python code, `gate` for an edit of a circuit"),
+    "benchmark": ("string", "the program: a folder of `programs/`"),
+    "family": ("string", "its algorithm, whatever the width or style"),
+    "split": ("string", "`train` or `test`; a family is in one only"),
+    "operator": ("string", "the kind of edit"),
+    "site": ("string", "the statement or position that is edited"),
+    "effect": (
+        "string",
+        "`observable`, `latent` (the same outcomes as run), `equivalent` or `invalid`",
+    ),
+    "difficulty": (
+        "string",
+        "`easy` from a `tvd` of 0.1, `medium` from 0.01, `hard` below that, `hidden` if latent",
+    ),
+    "duplicate_of": ("string", "the first mutant that is the same program, if this is not it"),
+    "tvd": (
+        "number",
+        "exact total variation distance of the outcomes, at source level with the ancillas",
+    ),
+    "fidelity": (
+        "number",
+        "exact; at gate level before the final measurements, at source level after them",
+    ),
+    "shots_needed": (
+        "number",
+        "gate level: enough for the output oracle to catch it 95% of the time",
+    ),
+    "style": ("string", "source level: `explicit` or `structured`"),
+    "bug_type": ("string", "source level: one of the seven types of the QDB paper"),
+    "role": ("string", "source level: what the edited code is for; model-labelled"),
+    "file": ("string", "source level: the edited file"),
+    "line": ("integer", "source level: its line"),
+    "subroutine": ("string", "source level: its function"),
+    "answer_changed": (
+        "boolean",
+        "source level: whether unlimited retries settle on another answer",
+    ),
+    "output_tvd": ("number", "source level: `tvd` without the ancillas"),
+    "diff": ("string", "source level: a unified diff"),
+    "position": ("integer", "gate level: the operation that is edited, from 0"),
+    "gate": ("string", "gate level: the gate that is put in, or else taken out"),
+    "qubits": ("string", "gate level: its qubits, as JSON"),
+    "params": ("string", "gate level: its angles in radians, as JSON"),
+    "edit": ("string", "gate level: the edit in words"),
+    "patch": ("string", "gate level: the edit as JSON, for `circuit.json`"),
+    "anchor": ("integer", "gate level: for a move, the position that the gate passes"),
+}
+VERDICTS = {
+    "run": ("string", "`main`, or `shots=N` for other budgets"),
+    "mutant_id": ("string", "a distinct mutant that is valid and not equivalent"),
+    "defense": ("string", "a defense or an oracle"),
+    "backend": ("string", "what it ran on"),
+    "verdict": ("string", "`caught`, `missed`, `not_applicable`, `inconclusive` or `error`"),
+    "shots": ("integer", "0 if it was decided from probabilities"),
+    "check": ("string", "the first check that fired, or the cause of an error"),
+}
+TABLES = {"mutants": MUTANTS, "verdicts": VERDICTS}
+DTYPES = {"string": "string", "number": "float64", "integer": "Int64", "boolean": "boolean"}

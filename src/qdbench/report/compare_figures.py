@@ -1,0 +1,104 @@
+"""The figures of the comparison. Each function is named after its file."""
+
+import numpy as np
+import seaborn as sns
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from qdbench.analysis.costs import NEEDS
+from qdbench.report.figures import Tables, defense_vs_bug, error_bars
+from qdbench.report.style import label
+
+__all__ = ["defense_vs_bug", "leaderboard", "paired_tests", "real_bugs"]
+
+
+def leaderboard(tables: Tables) -> Figure:
+    table = tables["leaderboard"]
+    figure = Figure(figsize=(9, 1.4 + 0.36 * len(table)))
+    ax = figure.subplots()
+    for colour, needs in enumerate((*NEEDS, "unknown")):
+        if len(own := table[table["needs"].fillna("unknown") == needs]):
+            ax.barh(
+                own.index,
+                own["rate"],
+                xerr=error_bars(own),
+                color=f"C{colour}",
+                ecolor="0.2",
+                label=f"needs: {needs}",
+            )
+    few = table["rate_few_shots"].where(table["rate_few_shots"] > 0)
+    ax.plot(
+        few,
+        table.index,
+        "D",
+        color="white",
+        mec="black",
+        ms=6,
+        label=f"with {table['few_shots'].max()} shots",
+    )
+    ax.set_yticks(table.index, table["defense"].map(label))
+    ax.set(
+        xlim=(0, 1),
+        xlabel=f"Bug sites caught with {table['shots'].max():,} shots, with the 95% interval",
+    )
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.invert_yaxis()
+    ax.grid(False, axis="y")
+    figure.legend(loc="outside upper center", ncols=5)
+    return figure
+
+
+def paired_tests(tables: Tables) -> Figure:
+    table, order = (
+        tables["paired_tests"],
+        list(dict.fromkeys([*tables["paired_tests"]["first"], *tables["paired_tests"]["second"]])),
+    )
+    gaps, sure = (
+        table.pivot(index="first", columns="second", values=column).reindex(
+            index=order[:-1], columns=order[1:]
+        )
+        for column in ("difference", "significant")
+    )
+    gaps = 100 * gaps.astype(float)
+    text = gaps.map("{:.0f}".format) + np.where(sure.eq(True), "*", "")
+    figure = Figure(figsize=(9, 6.5))
+    ax = figure.subplots()
+    sns.heatmap(gaps, annot=text, fmt="", cmap="Blues", vmin=0, cbar=False, linewidths=1, ax=ax)
+    ax.set(
+        xlabel="",
+        ylabel="",
+        title="Row minus column, in points. * significant after Holm's correction",
+    )
+    ax.grid(False)
+    return figure
+
+
+def real_bugs(tables: Tables) -> Figure:
+    tests = list(tables["real_bug_rates"]["test"])
+    verdicts = (
+        tables["real_bugs"]
+        .set_index("id")[tests]
+        .rename(index=lambda name: name.removeprefix("real-"), columns=label)
+    )
+    figure = Figure(figsize=(10, 6.5))
+    ax = figure.subplots()
+    shades = verdicts.map({"not_applicable": 0, "missed": 1, "caught": 2}.get)
+    colours = ListedColormap(["#f2f2f2", "#fbd9c4", "#a9cfe8"])
+    sns.heatmap(
+        shades,
+        annot=verdicts.replace("not_applicable", "n/a"),
+        fmt="",
+        cmap=colours,
+        vmin=0,
+        vmax=2,
+        cbar=False,
+        linewidths=1,
+        ax=ax,
+    )
+    ax.set(xlabel="", ylabel="")
+    ax.set_xticks(
+        ax.get_xticks(), [name.replace(" ", "\n") for name in verdicts.columns], rotation=0
+    )
+    ax.grid(False)
+    return figure

@@ -1,0 +1,85 @@
+"""Write results/corpus."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from qdbench.errors import InputError
+from qdbench.mutants.census import counted
+from qdbench.report import corpus_figures
+from qdbench.schema import MAIN_RUN
+from qdbench.study.publish import publish
+from qdbench.study.records import made_by, record_of
+
+TENTHS = [f"{10 * k}-{10 * k + 10}%" for k in range(10)]
+
+
+def run(inputs: Sequence[Path], outputs: Sequence[Path], *, config: Mapping[str, Any]) -> None:
+    parts = [each for each in map(pq.read_table, made_by("corpus_mutate", inputs)) if len(each)]
+    if not parts:
+        raise InputError("no algorithm of the corpus has one of these widths")
+    # Lists stay in Arrow's memory: a million small arrays would take a gigabyte.
+    rows = pa.concat_tables(parts, promote_options="permissive").to_pandas(
+        ignore_metadata=True,
+        types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_list(kind) else None,
+    )
+    # Two algorithms can give the same circuit, and so the same ids.
+    programs = rows[rows["program"].notna()].drop_duplicates("id")
+    programs = programs[["benchmark", "algorithm", "width", "operations", "program"]]
+    mutants = rows[rows["benchmark"].isin(programs["benchmark"])].drop(columns="program")
+    del rows, parts
+    tenth = (10 * mutants["position"] // mutants["operations"]).clip(upper=9)
+    views = {
+        "by_operator": mutants["operator"],
+        "by_gate": mutants["gate"],
+        "by_position": tenth.map(dict(enumerate(TENTHS))).rename("position"),
+        "by_algorithm": mutants["algorithm"],
+        "by_width": mutants["width"],
+        "circuits": mutants["benchmark"],
+    }
+    flags = _flags(mutants, config["shots"])
+    tables = {name: _survival(flags, key) for name, key in views.items()}
+    tables |= {"mutants": mutants, "programs": programs, "verdicts": _verdicts(mutants)}
+    publish(
+        outputs, tables, corpus_figures, record_of(config, inputs, "mqt.bench"), "corpus.html.jinja"
+    )
+
+
+def _flags(mutants: pd.DataFrame, shots: int) -> pd.DataFrame:
+    distinct = mutants["duplicate_of"].isna()
+    counts = distinct & (mutants["effect"] != "equivalent")
+    return pd.DataFrame(
+        {
+            "mutants": True,
+            "distinct": distinct,
+            "equivalent": distinct & ~counts,
+            "counted": counts,
+            "survived": counts & (mutants["effect"] == "latent"),
+            "may_need_more_shots": counts & (mutants["shots_needed"] > shots),
+        }
+    )
+
+
+def _survival(flags: pd.DataFrame, key: pd.Series) -> pd.DataFrame:
+    table = flags.groupby(key).sum()
+    return table.assign(survival=table["survived"] / table["counted"]).reset_index()
+
+
+def _verdicts(mutants: pd.DataFrame) -> pd.DataFrame:
+    """Of the output oracle from all zeros, decided from the probabilities."""
+    own = counted(mutants[["id", "effect", "duplicate_of"]])
+    verdict = own["effect"].map({"observable": "caught", "latent": "missed"})
+    table = pd.DataFrame(
+        {
+            "run": MAIN_RUN,
+            "mutant_id": own["id"],
+            "defense": "output",
+            "backend": "exact",
+            "verdict": verdict,
+        }
+    )
+    return table.assign(shots=0, check=pd.Series(dtype="string"), seed=pd.Series(dtype="Int64"))

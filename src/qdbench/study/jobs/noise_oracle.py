@@ -1,0 +1,158 @@
+"""Measure the output oracle under one condition of noise, on circuits that we did not write."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from qiskit import QuantumCircuit, transpile
+
+from qdbench.analysis.judge import Judge
+from qdbench.analysis.mutation import Analysis
+from qdbench.analysis.options import Run
+from qdbench.circuits.flatten import listing_of
+from qdbench.circuits.listing import Listing
+from qdbench.circuits.ops import Op
+from qdbench.defenses.oracles import oracle_probes
+from qdbench.defenses.probes import Probe
+from qdbench.files import write_parquet
+from qdbench.mutants.gates.population import population_of
+from qdbench.mutants.gates.selection import Selection
+from qdbench.stats import derive_seed
+from qdbench.study.algorithms import algorithm_circuits
+from qdbench.study.conditions import PUBLISHED, device_and_strength, executors_for
+
+# Each has every width, and at most a quadratic number of gates.
+ALGORITHMS = (
+    *("ghz", "wstate", "graphstate", "bv", "dj"),
+    *("qftentangled", "qpeexact", "qpeinexact", "qaoa", "vqe_real_amp"),
+)
+LARGE = 0.1
+METHODS: dict[str, dict[str, Any]] = {
+    "calibrated": {},
+    "sequential": {"sequential": True},
+    "calibration runs": {"calibration": "runs"},
+    "uncalibrated": {"calibration": "none"},
+}
+
+
+def run(
+    inputs: Sequence[Path],
+    outputs: Sequence[Path],
+    *,
+    condition: str,
+    noise_shots: int,
+    alpha: float,
+    seed: int,
+    noise_runs: int,
+    noise_sample: int,
+    noise_widths: Sequence[int],
+) -> None:
+    executors = executors_for(condition, seed)
+    backend, strength = device_and_strength(condition)
+    rows = []
+    for circuit in (each for name in ALGORITHMS for each in algorithm_circuits(name, noise_widths)):
+        correct = listing_of(circuit)
+        probes = oracle_probes("output", correct, ["0" * correct.width])
+        subjects = [
+            *(
+                (kind, f"{kind} {k}", 0.0, each)
+                for kind, each in _correct(circuit)
+                for k in range(noise_runs)
+            ),
+            *_mutants(correct, probes, 2 * noise_sample, seed),
+        ]
+        first: Judge | None = None
+        for truth, executor in executors.items():
+            for method, options in METHODS.items():
+                if not _is_wanted(method, truth, strength):
+                    continue
+                own = derive_seed(seed, condition, truth, correct.name)
+                how = Run(
+                    backend=executor if strength else "exact",
+                    shots=noise_shots,
+                    alpha=alpha,
+                    seed=own,
+                    **options,
+                )
+                # Each calibration run serves one circuit, so that false alarms are independent.
+                groups = (
+                    [[each] for each in subjects] if method == "calibration runs" else [subjects]
+                )
+                for group in groups:
+                    judge = Judge(
+                        probes,
+                        replace(how, seed=derive_seed(own, group[0][1])),
+                        correct,
+                        like=first,
+                    )
+                    first = first or judge
+                    rulings = judge.rulings(
+                        ((name, listing) for _, name, _, listing in group), probes
+                    )
+                    for (kind, name, tvd, _), ((_, found),) in zip(group, rulings, strict=True):
+                        rows.append(
+                            (
+                                backend,
+                                strength,
+                                correct.name,
+                                correct.width,
+                                truth,
+                                method,
+                                kind,
+                                name,
+                                tvd,
+                                found.verdict,
+                                found.shots,
+                            )
+                        )
+    columns = [
+        "backend",
+        "strength",
+        "circuit",
+        "qubits",
+        "truth",
+        "method",
+        "subject",
+        "id",
+        "tvd",
+        "verdict",
+        "shots",
+    ]
+    write_parquet(pd.DataFrame(rows, columns=columns), outputs[0])
+
+
+def _is_wanted(method: str, truth: str, strength: float) -> bool:
+    if method == "calibrated":
+        return True
+    if strength == 1:
+        return truth == PUBLISHED
+    return method == ("uncalibrated" if strength else "sequential")
+
+
+def _correct(circuit: QuantumCircuit) -> Iterator[tuple[str, Listing]]:
+    """The circuit, and rewrites that do the same with other gates, and so with other noise."""
+    listing = listing_of(circuit)
+    yield "correct", listing
+    rewritten = transpile(circuit, basis_gates=["u", "cx"], optimization_level=2, seed_transpiler=1)
+    yield "recompiled", listing_of(rewritten)
+    middle, pair = len(listing.body) // 2, (Op("cx", (0, listing.width - 1)),) * 2
+    yield "padded", replace(listing, body=(*listing.body[:middle], *pair, *listing.body[middle:]))
+
+
+def _mutants(
+    correct: Listing, probes: Sequence[Probe], count: int, seed: int
+) -> Iterator[tuple[str, str, float, Listing]]:
+    """Seeded samples of the mutants with a large distance, and of all that change the outcomes."""
+    population = population_of(correct, Selection(), seed)
+    table = Analysis(population, Judge(probes, Run()), lambda done: None).mutants
+    table = table[table["duplicate_of"].isna() & (table["effect"] == "observable")]
+    table = table.sample(frac=1, random_state=derive_seed(seed, correct.name) % 2**32)
+    samples = {
+        "large mutant": table[table["tvd"] >= LARGE].head(count),
+        "any mutant": table.tail(count // 2),
+    }
+    for kind, chosen in samples.items():
+        for row, name, tvd in chosen[["id", "tvd"]].itertuples():
+            yield kind, f"{name} ({kind})", tvd, population.mutant(row)

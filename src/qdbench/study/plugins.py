@@ -1,0 +1,89 @@
+"""Find a researcher's own defenses, operators and benchmarks, without running their code."""
+
+import ast
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pathlib import Path
+
+from qdbench.errors import InputError
+from qdbench.mutants.syntax import called_name
+from qdbench.schema import DEFENSES, ORACLES
+from qdbench.study.layout import BENCHMARKS, BUGS
+
+ENTRY_POINTS = "qdbench.plugins"
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+
+
+@dataclass
+class Catalog:
+    """Where each benchmark is, and the file of each defense and operator that is not our own."""
+
+    benchmarks: dict[str, Path] = field(default_factory=dict)
+    defenses: dict[str, Path] = field(default_factory=dict)
+    operators: dict[str, Path] = field(default_factory=dict)
+
+    def add(self, kind: str, name: str, path: Path, taken: Sequence[str] = ()) -> None:
+        known: dict[str, Path] = getattr(self, f"{kind}s")
+        if not _NAME.fullmatch(name):
+            raise InputError(f"{path}: a {kind}'s name has only letters, digits, _ and -: {name!r}")
+        if name in taken or known.get(name, path) != path:
+            raise InputError(f"{path}: there is already a {kind} named {name!r}")
+        known[name] = path
+
+
+def installed_plugins() -> list[str]:
+    """The modules and packages that installed distributions name as entry points."""
+    paths = []
+    for entry in entry_points(group=ENTRY_POINTS):
+        if not (spec := find_spec(entry.module)):
+            raise InputError(f"the plug-in {entry.name} names a missing module, {entry.module}")
+        paths += spec.submodule_search_locations or [str(spec.origin)]
+    return paths
+
+
+@functools.cache
+def catalog_of(plugins: tuple[str, ...] = ()) -> Catalog:
+    catalog = Catalog(
+        {path.parent.name: path.parent for path in sorted(BENCHMARKS.glob("*/benchmark.py"))}
+    )
+    own_operators = [
+        name for path in BUGS.glob("*.py") for name in _decorated(path, "bug_operator")
+    ]
+    for plugin in map(Path, plugins):
+        if not plugin.exists():
+            raise InputError(f"the plug-in {plugin} does not exist")
+        plugin = plugin.parent if plugin.name == "benchmark.py" else plugin
+        folders = [
+            each.parent
+            for pattern in ("benchmark.py", "*/benchmark.py")
+            for each in sorted(plugin.glob(pattern))
+        ]
+        for folder in folders:
+            catalog.add("benchmark", folder.name, folder)
+        found = len(folders)
+        for path in sorted(plugin.glob("*.py")) if plugin.is_dir() else [plugin]:
+            for name in _decorated(path, "defense"):
+                catalog.add("defense", name, path, (*DEFENSES, *ORACLES, "builtin", "oracles"))
+                found += 1
+            for name in _decorated(path, "bug_operator"):
+                catalog.add("operator", name, path, (*own_operators, "builtin"))
+                found += 1
+        if not found:
+            raise InputError(f"the plug-in {plugin} has no @defense, @bug_operator or benchmark.py")
+    return catalog
+
+
+def _decorated(path: Path, decorator: str) -> Iterator[str]:
+    try:
+        tree = ast.parse(path.read_bytes(), str(path))
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"{path}: not valid Python: {error}") from None
+    for node in tree.body:
+        for mark in node.decorator_list if isinstance(node, ast.FunctionDef) else ():
+            name = called_name(mark) or ast.unparse(mark)
+            if name.rpartition(".")[2] == decorator:
+                yield node.name  # type: ignore[attr-defined]
