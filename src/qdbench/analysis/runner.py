@@ -11,6 +11,7 @@ from cachetools import LRUCache
 
 from qdbench.analysis.calibration import Calibrator
 from qdbench.analysis.looks import looks
+from qdbench.circuits.portable import portable
 from qdbench.defenses.catalog import Defense
 from qdbench.defenses.checks import Check, Computed, LazyCircuit, Subject, built
 from qdbench.defenses.noise import calibrated
@@ -171,7 +172,7 @@ class Runner:
             self._twins[key] = {}
             for name, check in _keyed(defense(replace(subject, program=subject.reference))):
                 circuits = list(map(built, check.circuits))
-                deep = any(map(self._calibrator.obstacle, circuits))
+                deep = any(map(self._is_out_of_reach, circuits))
                 self._twins[key][name] = None if deep else replace(check, circuits=circuits)
         return self._twins[key]
 
@@ -188,7 +189,7 @@ class Runner:
         twin = twins.get(key)
         try:
             circuits = list(map(built, check.circuits))
-            if any(map(self._calibrator.obstacle, circuits)):
+            if any(map(self._is_out_of_reach, circuits)):
                 return None
             if not self._calibrate:
                 return replace(check, circuits=circuits)
@@ -198,6 +199,16 @@ class Runner:
         except Exception as error:  # reported in its turn, like any other broken check
             return replace(check, circuits=[_raiser(error)])
         return replace(check, circuits=circuits, rule=rule) if rule else None
+
+    def _is_out_of_reach(self, circuit: object) -> bool:
+        """Too deep for the device; or too wide for its model, which would take minutes for each."""
+        assert self._calibrator and self.executor.device
+        if self._calibrator.obstacle(circuit):
+            return True
+        return (
+            self.executor.local
+            and not self.executor.device.compiled(portable(circuit)).density.affordable
+        )
 
     def _sample(self, check: Check, shots: int, seed: int) -> list[Integers]:
         def sample(n: int, circuit: object) -> Integers:

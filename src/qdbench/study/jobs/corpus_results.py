@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from qdbench.errors import InputError
+from qdbench.files import read_all
 from qdbench.mutants.census import counted
 from qdbench.report import corpus_figures
 from qdbench.schema import MAIN_RUN
@@ -19,19 +18,14 @@ TENTHS = [f"{10 * k}-{10 * k + 10}%" for k in range(10)]
 
 
 def run(inputs: Sequence[Path], outputs: Sequence[Path], *, config: Mapping[str, Any]) -> None:
-    parts = [each for each in map(pq.read_table, made_by("corpus_mutate", inputs)) if len(each)]
-    if not parts:
+    rows = read_all(made_by("corpus_mutate", inputs))
+    if rows.empty:
         raise InputError("no algorithm of the corpus has one of these widths")
-    # Lists stay in Arrow's memory: a million small arrays would take a gigabyte.
-    rows = pa.concat_tables(parts, promote_options="permissive").to_pandas(
-        ignore_metadata=True,
-        types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_list(kind) else None,
-    )
     # Two algorithms can give the same circuit, and so the same ids.
     programs = rows[rows["program"].notna()].drop_duplicates("id")
     programs = programs[["benchmark", "algorithm", "width", "operations", "program"]]
     mutants = rows[rows["benchmark"].isin(programs["benchmark"])].drop(columns="program")
-    del rows, parts
+    del rows
     tenth = (10 * mutants["position"] // mutants["operations"]).clip(upper=9)
     views = {
         "by_operator": mutants["operator"],
