@@ -60,7 +60,7 @@ def test_a_second_run_has_nothing_to_do(results, capfd):
 
 def test_the_folder_alone_tells_what_is_outdated(results, tmp_path):
     copy = shutil.copytree(results, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
-    (labels,) = copy.glob("work/grover/explicit/label*")
+    (labels,) = copy.glob("work/label/grover/explicit/*/*/label*")
     labelled = labels.stat().st_mtime_ns
     assert main(["study", "mutants", "--out", str(copy), "--config", *SMALL, "shots=7"]) == 0
     assert pd.read_parquet(copy / "verdicts.parquet").query("run == 'main'")["budget"].max() == 7
@@ -106,8 +106,9 @@ def test_a_table_of_another_format_version_is_refused(tmp_path):
 DIGESTS = """
 import json
 from qdbench.study.digests import digest
+from qdbench.study.layout import BENCHMARKS
 jobs = ("label", "detect")
-print(json.dumps({f"{j} {b}": digest(j, b) for j in jobs for b in ("h2", "grover")}))
+print(json.dumps({f"{j} {b}": digest(j, BENCHMARKS / b) for j in jobs for b in ("h2", "grover")}))
 """
 
 
