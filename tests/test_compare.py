@@ -138,7 +138,7 @@ def test_the_cheapest_combination():
 
 
 @pytest.mark.parametrize(
-    "bug", pd.read_csv(REAL_BUGS / "index.csv").itertuples(), ids=lambda bug: bug.slug
+    "bug", list(pd.read_csv(REAL_BUGS / "index.csv").itertuples()), ids=lambda bug: bug.slug
 )
 def test_a_real_bug_has_its_distance(bug):
     fixed, buggy = (

@@ -56,12 +56,15 @@ def test_compiling_and_deferring_keep_the_outcomes(seed):
             labels = gather(compiled.density.outcomes, compiled.source.read).tolist()
             ideal = dict(zip(labels, compiled.before_readout(lambda qubits: 0), strict=True))
             assert distance(exact, ideal) < 1e-9
+    on_device = fake_device(DEVICE).compiled(portable(circuit)).circuit()
+    assert distance(qdbench.probabilities(circuit), qdbench.probabilities(on_device)) < 1e-9
     assert (
         distance(exact, Simulator().distribution(portable(circuit).deferred().circuit()).as_dict())
         < 1e-9
     )
 
 
+@pytest.mark.filterwarnings("ignore:Qiskit backend")
 def test_phase_estimation_runs_with_and_without_dynamic_circuits():
     circuit = benchmark("h2").program().build(state="E2a", steps=1, bits=3)
     deferred = portable(circuit).deferred()

@@ -174,7 +174,8 @@ def for_sampler(ops: Sequence[Op], width: int, clbits: int) -> QuantumCircuit:
             )
             tests.append(test if equal else expr.logic_not(test))
         with circuit.if_test(functools.reduce(expr.logic_and, tests)):
-            appended(circuit, [op._replace(conditions=())])
+            plain = op.instruction() if op.is_gate else OPERATIONS[op.name]
+            circuit.append(plain, op.qubits, op.clbits)
     return circuit
 
 

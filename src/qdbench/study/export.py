@@ -190,7 +190,6 @@ def _described(
                 "type": "table",
                 "path": path.name,
                 "format": path.suffix[1:],
-                "bytes": path.stat().st_size,
                 "hash": f"sha256:{_sha256(path)}",
                 "schema": {"fields": fields},
             }
