@@ -16,8 +16,10 @@ from qdbench.analysis import comparison
 from qdbench.cli.main import main
 from qdbench.stats import holm
 from qdbench.study import plugins
+from qdbench.study.digests import digest
 from qdbench.study.guard import Failure, guarded
 from qdbench.study.layout import REAL_BUGS
+from qdbench.study.workflow import Study
 
 from conftest import ROOT, distance
 from test_sweep import on_aer
@@ -30,6 +32,10 @@ from qdbench.authoring import Always, Check, bug_operator, defense
 def raises(subject):
     yield Check("fires", [subject.program.build(**subject.cases[0])], Always(-1))
     raise ValueError("broken")
+
+@defense(needs="invariant")
+def cries_wolf(subject):
+    yield Check("fires", [subject.program.build(**subject.cases[0])], Always(-1))
 
 @bug_operator("iteration")
 def stumbles(site):
@@ -83,6 +89,22 @@ def test_a_plugin_that_raises_is_an_error_and_never_a_catch(results):
     assert {"raises", "stumbles"} <= set(table(results, "errors")["source"])
 
 
+def test_a_defense_that_always_fires_has_no_rank(results):
+    row = table(results, "leaderboard").set_index("defense").loc["cries_wolf"]
+    assert (row["rate"], row["unranked"]) == (1, "exceeds alpha") and np.isnan(row["rank"])
+    assert not table(results, "cheapest_combinations")["combination"].str.contains("wolf").any()
+
+
+def test_an_edit_to_a_plugins_helper_changes_its_digest(tmp_path):
+    found = set()
+    for value in (1, 2):
+        (folder := tmp_path / str(value) / "helpers").mkdir(parents=True)
+        (folder / "util.py").write_text(f"K = {value}")
+        (folder.parent / "mine.py").write_text("from helpers.util import K")
+        found.add(digest("detect", None, folder.parent / "mine.py"))
+    assert len(found) == 2
+
+
 def test_a_hang_or_a_crash_is_one_failure():
     def work(item):
         while item == "hang":
@@ -94,14 +116,14 @@ def test_a_hang_or_a_crash_is_one_failure():
 
 
 def test_a_new_plugin_changes_no_other_work(results, tmp_path):
-    from qdbench.study.workflow import Study
-
     (tmp_path / "new.py").write_text(UNRULY)
     before, after = (
         set(Study({"plugins": paths}).inputs("compare_results")({}))
         for paths in ([], [str(tmp_path)])
     )
-    assert before < after and all("raises" in name or "stumbles" in name for name in after - before)
+    assert before < after and all(
+        re.search("raises|stumbles|wolf", name) for name in after - before
+    )
 
 
 def test_an_entry_point_is_found(tmp_path, monkeypatch):
@@ -110,7 +132,10 @@ def test_an_entry_point_is_found(tmp_path, monkeypatch):
     (info / "METADATA").write_text("Name: theirs\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[qdbench.plugins]\ntheirs = theirs\n")
     monkeypatch.syspath_prepend(tmp_path)
-    assert list(plugins.catalog_of(tuple(plugins.installed_plugins())).defenses) == ["raises"]
+    assert list(plugins.catalog_of(tuple(plugins.installed_plugins())).defenses) == [
+        "raises",
+        "cries_wolf",
+    ]
 
 
 def test_paired_tests_agree_with_the_sign_test():

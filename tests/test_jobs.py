@@ -47,7 +47,8 @@ class Cloud(BaseSamplerV2):
             return result
 
         job = SimpleNamespace(job_id=lambda: name, status=lambda: status, result=collect)
-        job.tags, job.size = self.options.environment.job_tags, (len(pubs), shots)
+        job.tags = getattr(self.options, "environment", SimpleNamespace(job_tags=[])).job_tags
+        job.size = len(pubs), shots
         self.received[name] = job
         if self.strikes("lose the reply"):
             raise ConnectionError("timed out")
@@ -92,7 +93,18 @@ def test_a_failed_job_is_reported_and_is_no_verdict(status, attempt, monkeypatch
     cloud = Cloud(status)
     with pytest.raises(NoVerdict, match=f"job0 failed.*{status}"):
         attempt(cloud)
-    assert attempt(cloud) and len(cloud.received) == 3
+    with pytest.raises(InputError, match="600 shots"):
+        attempt(cloud)
+    assert attempt(cloud, budget=600) and len(cloud.received) == 3
+
+
+def test_a_job_that_could_not_be_tagged_is_not_sent_again(attempt):
+    cloud = Cloud("lose the reply")
+    del cloud.options.environment
+    for cause in ("could not submit", "may have run"):
+        with pytest.raises(NoVerdict, match=cause):
+            attempt(cloud)
+    assert len(cloud.received) == 1
 
 
 def test_a_job_that_cannot_be_looked_up_is_not_sent_again(attempt):

@@ -21,6 +21,7 @@ from qdbench.executors import executor_for, fake_device
 from qdbench.executors.connection import fake_backend
 from qdbench.executors.model import noisy_distribution
 from qdbench.simulate.exact import Simulator
+from qdbench.study.algorithms import algorithm_circuits
 from qdbench.study.conditions import executors_for
 
 from conftest import benchmark, distance, random_gates
@@ -174,4 +175,28 @@ def test_mitigation_brings_probabilities_nearer():
     )
     assert (
         distance(mended, {"000": 0.5, "111": 0.5}) < distance(plain, {"000": 0.5, "111": 0.5}) / 2
+    )
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"oracle": "inverse"}, {"oracle": "wrong_output"}, {"calibration": "runs"}]
+)
+@pytest.mark.parametrize("pairs", [5, 15, 35])
+def test_a_long_wrong_circuit_never_passes_against_a_short_reference(pairs, options):
+    long = "h 0; cx 0 1" + "; cx 0 1" * 2 * pairs
+    right, wrong = (
+        qdbench.check(built(long + end, measure=True), BELL, backend=DEVICE, shots=4000, **options)
+        for end in ("", "; x 0")
+    )
+    assert right.verdict != "failed" and wrong.verdict != "passed"
+
+
+def test_a_sampler_that_repeats_its_shots_cannot_be_sequential():
+    with pytest.raises(InputError, match="fixed seed"):
+        qdbench.check(BELL, BELL, backend=StatevectorSampler(seed=1), sequential=True)
+
+
+def test_the_circuits_from_mqt_bench_are_seeded():
+    assert (
+        len({listing_of(next(algorithm_circuits("graphstate", [6]))).digest for _ in range(3)}) == 1
     )

@@ -57,7 +57,7 @@ def write_parquet(table: pd.DataFrame, path: Path) -> None:
 def read_parquet(path: Path) -> pd.DataFrame:
     try:
         table = pd.read_parquet(path)
-    except (OSError, pa.ArrowException) as error:
+    except (OSError, TypeError, pa.ArrowException) as error:
         raise InputError(f"cannot read {path}: {error}") from None
     found = table.attrs.get("format_version")
     if found != FORMAT_VERSION:
@@ -97,3 +97,14 @@ def uninterrupted() -> Iterator[None]:
 def as_text(cell: str) -> str:
     """A cell that no spreadsheet takes for a formula."""
     return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
+
+
+def write_bytes(content: bytes, path: Path) -> None:
+    with whole(path) as partial:
+        partial.write_bytes(content)
+
+
+def require_replaceable_pdf(path: Path) -> None:
+    require_writable(path)
+    if path.is_file() and path.read_bytes()[:5] not in (b"%PDF-", b""):
+        raise InputError(f"{path} exists and is no PDF: choose another file")

@@ -20,7 +20,7 @@ def derive_seed(*parts: object) -> int:
     return int.from_bytes(digest[:8]) >> 11
 
 
-def binomial_p_value(hits: ArrayLike, shots: int, low: ArrayLike, high: ArrayLike) -> Floats:
+def binomial_p_value(hits: ArrayLike, shots: ArrayLike, low: ArrayLike, high: ArrayLike) -> Floats:
     """Exact p-value of `hits`, given that the true share lies between `low` and `high`."""
     hits = np.asarray(hits)
     too_few = special.bdtr(hits, shots, low)

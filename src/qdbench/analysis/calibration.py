@@ -7,7 +7,7 @@ import functools
 import itertools
 from collections import defaultdict
 from difflib import SequenceMatcher
-from math import inf
+from math import floor, inf
 
 import numpy as np
 from cachetools import LRUCache
@@ -31,6 +31,8 @@ SIGNAL = 0.2
 DRIFT = 0.3
 #: The share of unshared errors that may move the outcomes in any way. It is a judgement.
 UNSHARED = 0.5
+# A circuit with less than this share of the correct one's signal is judged without that one.
+MUCH_LONGER = 0.8
 _STEP = 0.3
 
 
@@ -59,12 +61,19 @@ class Calibrator:
             return str(error)
         return too_deep(signal) if signal < SIGNAL else None
 
+    def comparable(self, correct: QuantumCircuit, circuit: QuantumCircuit) -> bool:
+        """A much shorter circuit says little of the noise, and allowing for that would pass all."""
+        if not self._device:
+            return _size(circuit) <= 1.5 * _size(correct)
+        theirs, ours = (self._device.compiled(portable(each)) for each in (correct, circuit))
+        return ours.signal >= MUCH_LONGER * theirs.signal
+
     def from_model(self, correct: QuantumCircuit | None, circuit: QuantumCircuit) -> Noise:
         """`correct` is what `circuit` would be in a correct program, where that is known."""
         assert self._device
         ours = self._device.compiled(portable(circuit))
         theirs = None if correct is None else self._device.compiled(portable(correct))
-        if theirs is None or not theirs.density.affordable:
+        if theirs is None or not theirs.density.affordable or not self.comparable(correct, circuit):
             return Bound(ours.intact(1 + self._drift))
         key = theirs.source.digest, ours.source.digest
         if key not in self._envelopes:
@@ -188,7 +197,9 @@ class Calibrator:
 
 
 def too_deep(signal: float) -> str:
-    return f"too deep for this device: {signal:.1%} of shots would be free of gate errors"
+    return (
+        f"too deep for this device: {floor(1000 * signal) / 10}% of shots are free of gate errors"
+    )
 
 
 def _at(qubit: int | None, factor: float, qubits: tuple[int, ...]) -> float:

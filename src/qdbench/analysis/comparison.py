@@ -8,9 +8,10 @@ import pandas as pd
 
 from qdbench.analysis.rates import in_order, rates
 from qdbench.schema import BUG_TYPES, PAPER_BENCHMARKS
-from qdbench.stats import Floats, derive_seed, holm
+from qdbench.stats import Floats, binomial_p_value, derive_seed, holm
 
-PERMUTATIONS = 20_000
+# More false alarms than alpha explains, at this level, take a defense out of the ranking.
+TOO_MANY_ALARMS = 0.001
 #: A combination must catch this share of what all of its family catch together.
 ENOUGH = 0.95
 LARGEST_COMBINATION = 3
@@ -53,13 +54,20 @@ def leaderboard(
     table["false_alarm_rate"] = table["false_alarms"] / table["false_alarm_runs"].where(
         table["false_alarm_runs"] > 0
     )
+    decided = table["false_alarm_runs"]
+    chance = binomial_p_value(
+        table["false_alarms"], decided.to_numpy(), 0, table["alpha"].to_numpy()
+    )
+    faults = {"gives no verdict": decided == 0, "exceeds alpha": chance < TOO_MANY_ALARMS}
+    table["unranked"] = np.select(list(faults.values()), list(faults), "")
     table = (
         table.join(costs)
         .round(10)
-        .sort_values("rate", ascending=False, kind="stable")
+        .sort_values(["unranked", "rate"], ascending=[True, False], kind="stable")
         .reset_index()
     )
-    table.insert(0, "rank", table["rate"].rank(method="min", ascending=False).astype(int))
+    ranks = table["rate"].where(table["unranked"] == "").rank(method="min", ascending=False)
+    table.insert(0, "rank", ranks.astype("Int64"))
     return table
 
 
@@ -71,10 +79,13 @@ def paired_tests(rows: pd.DataFrame, alpha: float, seed: int) -> pd.DataFrame:
         .groupby([mutants["benchmark"], mutants["site"]])
         .sum()
     )
-    signs = np.random.default_rng(derive_seed(seed, "paired")).choice(
-        [-1.0, 1.0], (PERMUTATIONS, len(by_site))
-    )
-    flipped = pd.DataFrame(signs @ by_site.to_numpy(float), columns=matrix.columns)
+    # Enough for the smallest p-value to pass the correction with room to spare.
+    draws = 10_000 * int(np.clip(np.ceil(len(matrix.columns) ** 2 / alpha / 5000), 2, 100))
+    random, shares = np.random.default_rng(derive_seed(seed, "paired")), by_site.to_numpy(float)
+    parts = [
+        random.choice([-1.0, 1.0], (10_000, len(shares))) @ shares for _ in range(draws // 10_000)
+    ]
+    flipped = pd.DataFrame(np.concatenate(parts), columns=matrix.columns)
     records = []
     for first, second in itertools.combinations(
         by_site.sum().round(10).sort_values(ascending=False, kind="stable").index, 2
@@ -90,7 +101,7 @@ def paired_tests(rows: pd.DataFrame, alpha: float, seed: int) -> pd.DataFrame:
                 len(matrix),
                 *only,
                 gap,
-                (as_large + 1) / (PERMUTATIONS + 1),
+                (as_large + 1) / (draws + 1),
             )
         )
     columns = [

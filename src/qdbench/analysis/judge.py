@@ -33,6 +33,8 @@ class _Trial:
     seed: int
     circuit: QuantumCircuit | None = None
     calibration: Request | None = None
+    #: Whether that run is of the circuit and its inverse, not of the correct circuit.
+    mirrored: bool = False
     #: The verdict on some shots, at a level.
     decide: Callable[[Integers, float], Code] | None = None
     expected: str = ""
@@ -67,6 +69,10 @@ class Judge:
             if not isinstance(probe, MeasuredProbe | FunctionProbe):
                 raise InputError(f"`{probe.name}` reads the state, so it needs the exact backend")
         self.executor: Executor = run.executor(self._purpose)
+        if run.sequential and self.executor.repeats_shots:
+            raise InputError(
+                "a sampler with a fixed seed repeats its shots, so it cannot be sequential"
+            )
         self._calibrated = self.executor.noisy and run.calibration != "none"
         by_chance = sum(self._calibrated or probe.expectation.statistical for probe in measured)
         self.level = run.alpha / max(1, by_chance)
@@ -174,6 +180,9 @@ class Judge:
         if calibrator.method == "model":
             _calibrate(trial, calibrator.from_model(correct, circuit))
         else:
+            if correct is not None and not calibrator.comparable(correct, circuit):
+                correct = None
+            trial.mirrored = correct is None
             own = seed if correct is None else self.seed("correct", probe)
             trial.calibration = calibrator.run_for(correct, circuit, self.shots, own)
         return trial
@@ -191,7 +200,8 @@ class Judge:
             # Half of alpha is for the chance that the calibration run itself misleads.
             level /= 2
             if not trial.decide:
-                ideal = trial.probe.distribution(self._correct) if self._correct else None
+                correct = None if trial.mirrored else self._correct
+                ideal = trial.probe.distribution(correct) if correct else None
                 noise = self._calibrator.from_run(
                     trial.calibration, ideal, trial.circuit, self.level / 2
                 )

@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
@@ -170,10 +171,12 @@ class Runner:
         key = defense, subject.reference
         if key not in self._twins:
             self._twins[key] = {}
-            for name, check in _keyed(defense(replace(subject, program=subject.reference))):
-                circuits = list(map(built, check.circuits))
-                deep = any(map(self._is_out_of_reach, circuits))
-                self._twins[key][name] = None if deep else replace(check, circuits=circuits)
+            # A defense that breaks here is judged without the correct program.
+            with suppress(Exception):
+                for name, check in _keyed(defense(replace(subject, program=subject.reference))):
+                    circuits = list(map(built, check.circuits))
+                    deep = any(map(self._is_out_of_reach, circuits))
+                    self._twins[key][name] = None if deep else replace(check, circuits=circuits)
         return self._twins[key]
 
     def _under_noise(

@@ -12,7 +12,7 @@ from qdbench.analysis.kills import Kills
 from qdbench.analysis.mutation import Analysis, Progress
 from qdbench.circuits.readout import KEY_BITS
 from qdbench.circuits.settings import ROTATIONS, Setting
-from qdbench.defenses.casefile import as_csv, parse_tests
+from qdbench.defenses.casefile import format_tests, parse_tests
 from qdbench.defenses.cases import Case, Specification
 from qdbench.defenses.expectations import Range, is_failure
 from qdbench.defenses.fitting import as_test, fitted, pattern, uniquely_named
@@ -79,7 +79,7 @@ def suggest(analysis: Analysis, progress: Progress) -> Suggestion:
 
     search, added = _Search(effects, run.seed, progress), list[Case]()
     # What counts is what the tests kill once they are read back from a file.
-    present = parse_tests(as_csv(present), "") if present else []
+    present = parse_tests(format_tests(present)) if present else []
     kills = kills_of(present)
     taken = {test.name for test in present}
     names = (name for k in itertools.count(1) if (name := f"suggested {k}") not in taken)

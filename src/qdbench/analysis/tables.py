@@ -155,6 +155,9 @@ def false_alarm_tables(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
         table = runs.groupby([*by, "alpha"])[["runs", "alarms", "no_verdict"]].sum().reset_index()
         table["rate"] = table["alarms"] / table["runs"]
         table[["ci_low", "ci_high"]] = list(map(wilson_interval, table["rate"], table["runs"]))
+        table.loc[table["no_verdict"] == table["runs"], ["rate", "ci_low", "ci_high"]] = float(
+            "nan"
+        )
         columns = ["runs", "alarms", "rate", "alpha", "ci_low", "ci_high", "no_verdict"]
         return in_order(table[[*by, *columns]], by)
 

@@ -72,9 +72,7 @@ class MutationResult:
 
     def circuit(self, mutant_id: str) -> QuantumCircuit:
         population = self._analysis.population
-        if (row := population.ids.index(mutant_id).as_py()) < 0:
-            raise InputError(f"no mutant {mutant_id!r} in this result")
-        return population.mutant(row).circuit()
+        return population.mutant(population.row_of(mutant_id)).circuit()
 
     def suggest(self, *, progress: bool | Progress = True) -> Suggestion:
         """The present tests, with a few new cases that kill the survivors."""
@@ -176,6 +174,7 @@ def _recorded(probe: object, predicted: Finding, observed: Finding) -> dict[str,
         "expected": observed.expected,
         "predicted": predicted.outcomes or predicted.observed,
         "observed": observed.outcomes or observed.observed,
+        "summary": observed.observed,
         "verdict": observed.verdict,
         "shots": observed.shots,
     }

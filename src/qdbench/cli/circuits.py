@@ -3,12 +3,15 @@
 import argparse
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from qdbench.api import testing
+from qdbench.api.pdf import pdf_of_record
 from qdbench.cli import common
 from qdbench.defenses.casefile import load_tests
 from qdbench.defenses.oracles import ORACLES
+from qdbench.files import require_replaceable_pdf, write_bytes
 from qdbench.loading import load_circuit
 
 EXIT_CODES = {"passed": 0, "failed": common.FINDING, "inconclusive": common.NO_VERDICT}
@@ -25,6 +28,10 @@ def register(commands: Any) -> None:
     common.add_all_inputs(check)
     test = common.circuit_command(commands, "test", "run test cases on a circuit", run_test)
     test.add_argument("--tests", required=True, action="append", metavar="CASES", help="a CSV file")
+    for parser in (check, test):
+        parser.add_argument(
+            "--pdf", type=Path, metavar="FILE", help="also write the report as a PDF"
+        )
 
 
 def run_circuit(arguments: argparse.Namespace) -> int:
@@ -59,4 +66,10 @@ def run_test(arguments: argparse.Namespace) -> int:
 
 def show(report: testing.Report, arguments: argparse.Namespace) -> int:
     print(json.dumps(report.as_dict()) if arguments.json else report)
+    if path := getattr(arguments, "pdf", None):
+        require_replaceable_pdf(path)
+        record = {**common.options(arguments), **report.as_dict()}
+        write_bytes(
+            pdf_of_record(f"Tests of {arguments.file}", record, load_circuit(arguments.file)), path
+        )
     return EXIT_CODES[report.verdict]

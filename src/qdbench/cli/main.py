@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from qdbench.cli import bugs, circuits, export, mutate, study
+from qdbench.cli import bugs, circuits, export, mutate, peers, study, workbench
 from qdbench.cli.common import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, NO_VERDICT
 from qdbench.errors import InputError, NoVerdict
 
@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"qdbench {version('qdbench')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (study, bugs, circuits, mutate, export):
+    for command in (study, bugs, circuits, mutate, export, workbench, peers):
         command.register(commands)
     arguments = parser.parse_args(argv)
     try:

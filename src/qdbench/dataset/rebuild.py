@@ -59,7 +59,8 @@ def _from_gates(program: Path, row: Any, original: bool) -> QuantumCircuit:
 
 
 def _from_source(program: Path, row: Any, original: bool, case: dict[str, Any]) -> QuantumCircuit:
-    cases = json.loads((program / "cases.json").read_bytes())["full"]
+    declared = json.loads((program / "cases.json").read_bytes())
+    cases = declared[declared["labelled"]]
     sources = Benchmark(program, cases).sources(row["style"])
     if not original:
         if row["effect"] == "invalid":

@@ -5,20 +5,30 @@ import difflib
 import io
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from decimal import Decimal, InvalidOperation
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
+from qiskit import QuantumCircuit
 
-from qdbench.defenses.cases import Case, Specification, letters
+from qdbench.circuits.flatten import listing_of
+from qdbench.defenses.cases import (
+    Case,
+    Specification,
+    are_dyadic,
+    letters,
+    written_number,
+    written_probabilities,
+)
+from qdbench.defenses.fitting import fitted
+from qdbench.defenses.quito import quito_tests
 from qdbench.errors import InputError
 from qdbench.files import as_text, write_text
+from qdbench.loading.quito import read_quito
 from qdbench.loading.text import read_text
 
 COLUMNS = ("input", "expected", "min", "max", "basis", "probability", "tolerance", "name")
-# A written probability is taken to be rounded, but by no more than this.
-COARSEST = 5e-4
 # Of a percentage. Further ones would be the rounding error of a simulation.
 DECIMALS = 10
 SPELLINGS = {
@@ -32,19 +42,31 @@ Row = tuple[int, dict[str, str]]
 
 
 def load_tests(path: str | Path) -> list[Case | Specification]:
-    """The tests in a CSV file with the columns `input,expected,min,max`."""
+    """The tests in a CSV file with the columns `input,expected,min,max`, or in Quito's .ini."""
     try:
-        return parse_tests(read_text(Path(path)), str(path))
+        if Path(path).suffix.lower() == ".ini":
+            return quito_tests(read_quito(Path(path)))
+        return _parsed(read_text(Path(path)), f"{path}: ")
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
 
 
 def save_tests(tests: Sequence[Case | Specification], path: str | Path) -> None:
     """Write a CSV file that `load_tests` reads back."""
-    write_text(as_csv(tests), Path(path))
+    write_text(format_tests(tests), Path(path))
 
 
-def parse_tests(text: str, source: str) -> list[Case | Specification]:
+def parse_tests(text: str, circuit: QuantumCircuit | None = None) -> list[Case | Specification]:
+    """The tests in the text of such a file. With `circuit`, one that does not fit it is refused."""
+    tests = _parsed(text.removeprefix("\ufeff").replace("\r\n", "\n"), "")
+    if circuit is not None:
+        listing = listing_of(circuit)
+        for test in tests:
+            fitted(test, listing)
+    return tests
+
+
+def _parsed(text: str, source: str) -> list[Case | Specification]:
     tests: dict[int, Case | Specification] = {}
     groups: dict[tuple[str, ...], list[tuple[int, str, str]]] = defaultdict(list)
     stated: dict[tuple[str, ...], float] = {}
@@ -56,22 +78,24 @@ def parse_tests(text: str, source: str) -> list[Case | Specification]:
             if row["probability"] and (row["min"] or row["max"]):
                 raise InputError("give either a probability, or min and max")
             if row["probability"]:
-                _number("probability", row["probability"])
+                written_number("probability", row["probability"])
                 groups[start, basis, row["name"]].append((line, expected, row["probability"]))
                 if row["tolerance"]:
                     stated[start, basis, row["name"]] = (
-                        float(_number("tolerance", row["tolerance"])) / 100
+                        float(written_number("tolerance", row["tolerance"])) / 100
                     )
                 continue
-            high = float(_number("max", row["max"] or "100"))
-            low = float(_number("min", row["min"] or ("0" if row["max"] and high < 100 else "100")))
-            place = f"{source}: line {line}"
+            high = float(written_number("max", row["max"] or "100"))
+            low = float(
+                written_number("min", row["min"] or ("0" if row["max"] and high < 100 else "100"))
+            )
+            place = f"{source}line {line}"
             tests[line] = Case(start, expected, low, high, basis, row["name"], place)
         for (start, basis, name), rows in groups.items():
             line = rows[0][0]
             weights, tolerance = _distribution(rows)
             tolerance = stated.get((start, basis, name), tolerance)
-            place = f"{source}: line {line}"
+            place = f"{source}line {line}"
             tests[line] = Specification(start, weights, basis, name, tolerance, place)
     except InputError as error:
         located = str(error).startswith("line ") or not line
@@ -124,35 +148,15 @@ def _plain(cell: str) -> str:
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.removeprefix("'")
 
 
-def _number(column: str, text: str) -> Decimal:
-    try:
-        number = Decimal(text.removesuffix("%").strip().replace(",", "."))
-    except InvalidOperation:
-        number = Decimal("nan")
-    if not number.is_finite() or not 0 <= number <= Decimal("100.0000001"):
-        raise InputError(f"{column} {text!r} must be a number from 0 to 100")
-    return min(number, Decimal(100))
-
-
 def _distribution(rows: Sequence[tuple[int, str, str]]) -> tuple[dict[str, float], float]:
     """Probabilities from 0 to 1, and how far rounding may have moved each."""
     numbers: dict[str, Decimal] = {}
     for line, expected, text in rows:
         if expected in numbers:
             raise InputError(f"line {line}: the outcome {expected} is listed twice for this input")
-        numbers[expected] = _number("probability", text)
+        numbers[expected] = written_number("probability", text)
     in_percent = sum(numbers.values()) > 2 or any("%" in text for *_, text in rows)
-    scale = 100 if in_percent else 1
-    weights = {bits: float(each / scale) for bits, each in numbers.items()}
-    # Halves, quarters and so on are meant exactly. A spreadsheet drops trailing zeros.
-    if _are_dyadic(weights.values()):
-        return weights, 0.0
-    last_digit = min(int(each.normalize().as_tuple().exponent) for each in numbers.values())
-    return weights, min(COARSEST, 10.0 ** min(last_digit, 0) / 2 / scale)
-
-
-def _are_dyadic(weights: Collection[float]) -> bool:
-    return sum(weights) == 1 and all(float(each * 2**24).is_integer() for each in weights)
+    return written_probabilities(numbers, 100 if in_percent else 1)
 
 
 def has_notes(path: Path) -> bool:
@@ -165,7 +169,8 @@ def has_notes(path: Path) -> bool:
     )
 
 
-def as_csv(tests: Sequence[Case | Specification]) -> str:
+def format_tests(tests: Sequence[Case | Specification]) -> str:
+    """The text that `save_tests` writes."""
     rows: list[dict[str, str]] = []
     for number, test in enumerate(tests, 1):
         # Two specifications of one input stay apart by their names.
@@ -176,7 +181,7 @@ def as_csv(tests: Sequence[Case | Specification]) -> str:
             rows.append(shared | {"expected": test.expected, "min": low, "max": high})
             continue
         tolerance = f"{max(100 * test.tolerance, 10.0**-DECIMALS):.12g}"
-        exact = not test.tolerance and _are_dyadic(test.probabilities.values())
+        exact = not test.tolerance and are_dyadic(test.probabilities.values())
         shared["tolerance"] = "" if exact else tolerance
         for bits, weight in test.probabilities.items():
             share = np.format_float_positional(100 * weight, DECIMALS, trim="-")

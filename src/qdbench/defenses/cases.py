@@ -2,13 +2,18 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal, InvalidOperation
+from typing import TypeVar
 
 from qiskit import QuantumCircuit
 
 from qdbench.errors import InputError
 
+# A written probability is taken to be rounded, but by no more than this.
+COARSEST = 5e-4
+Key = TypeVar("Key")
 _LETTERS = {"input": "01pmrl", "expected": "01X", "basis": "XYZ"}
 
 
@@ -88,3 +93,33 @@ def letters(column: str, text: str) -> str:
     if not set(plain) <= set(_LETTERS[column]) or not (plain or column == "basis"):
         raise InputError(f"{column} {text!r} must be made of {', '.join(_LETTERS[column])}")
     return plain
+
+
+def fits(outcome: str, expected: str) -> bool:
+    return all(wanted in ("X", bit) for bit, wanted in zip(outcome, expected, strict=False))
+
+
+def written_number(column: str, text: str) -> Decimal:
+    try:
+        number = Decimal(text.removesuffix("%").strip().replace(",", "."))
+    except InvalidOperation:
+        number = Decimal("nan")
+    if not number.is_finite() or not 0 <= number <= Decimal("100.0000001"):
+        raise InputError(f"{column} {text!r} must be a number from 0 to 100")
+    return min(number, Decimal(100))
+
+
+def written_probabilities(
+    numbers: Mapping[Key, Decimal], scale: int
+) -> tuple[dict[Key, float], float]:
+    """Probabilities from 0 to 1, and how far rounding may have moved each."""
+    weights = {key: float(each / scale) for key, each in numbers.items()}
+    # Halves, quarters and so on are meant exactly. A spreadsheet drops trailing zeros.
+    if are_dyadic(weights.values()):
+        return weights, 0.0
+    last_digit = min(int(each.normalize().as_tuple().exponent) for each in numbers.values())
+    return weights, min(COARSEST, 10.0 ** min(last_digit, 0) / 2 / scale)
+
+
+def are_dyadic(weights: Collection[float]) -> bool:
+    return sum(weights) == 1 and all(float(each * 2**24).is_integer() for each in weights)

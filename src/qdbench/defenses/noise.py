@@ -188,15 +188,20 @@ def follows(expected: Distribution, noise: Noise, slack: float = 0.0) -> Rule:
     return Contains(expected, noise, slack) if isinstance(noise, Bound) else Within(noise)
 
 
-class Each(Rule):
-    """Each circuit passes a rule of its own."""
+class Near(Rule):
+    """Two circuits give each outcome equally often, but for noise. It uses Hoeffding's bound."""
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self.rules = rules
+    def __init__(self, first: Envelope, second: Envelope) -> None:
+        def moved(envelope: Envelope) -> float:
+            return float(abs(np.array(envelope.limits()) - envelope.ideal).max())
+
+        self._outcomes = np.union1d(first.outcomes, second.outcomes)
+        self._allowed = moved(first) + moved(second)
 
     def p_value(self, *samples: Integers) -> float:
-        p_values = [rule.p_value(own) for rule, own in zip(self.rules, samples, strict=True)]
-        return min(1.0, len(p_values) * min(p_values))
+        first, second = (tally(own, self._outcomes) / len(own) for own in samples)
+        excess = max(0.0, abs(first - second).max() - self._allowed)
+        return min(1.0, 2 * len(first) * float(np.exp(-len(samples[0]) * excess**2)))
 
 
 def calibrated(rule: Rule, correct: Rule, noises: Sequence[Noise], level: float) -> Rule | None:
@@ -219,9 +224,9 @@ def calibrated(rule: Rule, correct: Rule, noises: Sequence[Noise], level: float)
         noise = noises[0]
         if isinstance(noise, Envelope) and isinstance(correct, Follows):
             noise = noise.relabelled(correct.labels(noise.outcomes))
-        return _Labelled(follows(expected, noise), rule.labels)
+        return _Labelled(follows(expected, noise, rule.slack), rule.labels)
     if isinstance(rule, Alike) and modelled:
-        return Each(list(map(Within, envelopes)))
+        return Near(*envelopes)
     if isinstance(rule, FinalAnswer) and modelled and _answers_surely(correct, envelopes[0], level):
         return rule
     return None

@@ -34,6 +34,8 @@ class Executor:
     batched = False
     #: Whether it is known to be a simulator, which costs nothing.
     local = True
+    #: Whether a circuit that is run again gives the very same shots.
+    repeats_shots = False
 
     @property
     def device(self) -> "Device | None":

@@ -85,11 +85,28 @@ class Connection:
             return 1
         return self.backend.max_circuits if self.backend else None
 
+    @property
+    def repeats_shots(self) -> bool:
+        options = getattr(self._given, "options", None)
+        owners = (self._given, options, getattr(options, "simulator", None))
+        seeds = (
+            getattr(each, name, None) for each in owners for name in ("seed", "seed_simulator")
+        )
+        return isinstance(self._given, BaseSamplerV2) and any(
+            isinstance(each, int) for each in seeds
+        )
+
+    @property
+    def _is_runtimes(self) -> bool:
+        """Whether we make the runtime's own sampler for it."""
+        own = type(self.backend).__module__.startswith("qiskit_ibm_runtime.")
+        return own and not isinstance(self._given, BaseSamplerV2)
+
     def send(self, circuits: Sequence[QuantumCircuit], shots: int, tag: str, seed: int) -> Any:
         sampler = self._given
         options: dict[str, Any]
         if not isinstance(sampler, BaseSamplerV2):
-            if type(self.backend).__module__.startswith("qiskit_ibm_runtime."):
+            if self._is_runtimes:
                 options = {"simulator": {"seed_simulator": seed % 2**31}} if self.local else {}
                 sampler = runtime().SamplerV2(self.backend, options)
             else:
@@ -107,14 +124,19 @@ class Connection:
         )
         if job_id and hasattr(service, "job"):
             return service.job(job_id)
-        if not job_id and hasattr(service, "jobs"):
+        tagged = _environment(self._given) is not None or self._is_runtimes
+        if not job_id and tagged and hasattr(service, "jobs"):
             return next(iter(service.jobs(job_tags=[tag], limit=1)), None)
         raise LookupError
 
 
+def _environment(sampler: object) -> Any:
+    return getattr(getattr(sampler, "options", None), "environment", None)
+
+
 @contextmanager
 def _tagged(sampler: BaseSamplerV2, tag: str) -> Iterator[None]:
-    environment = getattr(getattr(sampler, "options", None), "environment", None)
+    environment = _environment(sampler)
     if environment is None:
         yield
         return

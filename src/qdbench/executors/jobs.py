@@ -54,7 +54,7 @@ class JobExecutor(Executor):
     ) -> None:
         """With `shared_budget`, the other experiments in the folder `jobs` count against it."""
         self.name, self.noisy = connection.name, not connection.noiseless
-        self.local = connection.local
+        self.local, self.repeats_shots = connection.local, connection.repeats_shots
         self._connection, self._budget, self._shared = connection, budget, shared_budget
         if jobs is None and connection.local:
             self._scratch = tempfile.TemporaryDirectory()
@@ -89,6 +89,8 @@ class JobExecutor(Executor):
         with self._ledger.lock():
             records = self._ledger.jobs()
             own = [job for job in records if job.status != "failed" and wanted.keys() & job.pieces]
+            if not self._counts and any(job.status == "done" for job in own):
+                print(f"Using the stored counts in {self._ledger.folder}", file=sys.stderr)
             running = [(job, self._found_again(job)) for job in own if job.status != "done"]
             sent = {key for job in own if job.status != "failed" for key in job.pieces}
             if new := [piece for key, piece in wanted.items() if key not in sent]:
@@ -130,8 +132,9 @@ class JobExecutor(Executor):
             seconds = sum(map(self._seconds, planned)) + SECONDS_TO_LOAD * len(
                 list(self._split(planned))
             )
+            circuits = f"{len(planned):,} circuit{'s' * (len(planned) != 1)}"
             print(
-                f"{self.name}: up to {len(planned):,} circuits and {shots:,} shots, about "
+                f"{self.name}: up to {circuits} and {shots:,} shots, about "
                 f"{seconds:,.0f} s of device time. Job records go to {self._ledger.folder}",
                 file=sys.stderr,
             )
@@ -217,12 +220,10 @@ class JobExecutor(Executor):
                 job.counts = list(map(_counts, arrays, job.read))
         job.status = "failed" if job.error else "done"
         self._ledger.write(job)
-        return (
-            job.error
-            and f"the job {job.job_id} failed ({job.error}). The same command submits it anew"
-        )
+        return job.error and f"the job {job.job_id} failed ({job.error}). {_RETRY}"
 
 
+_RETRY = "The same command, with budget for it, submits it anew"
 _RESUME = "The same command goes on from here"
 
 

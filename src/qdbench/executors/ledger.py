@@ -75,7 +75,8 @@ class Ledger:
 
 
 def spent(jobs: list[JobRecord]) -> int:
-    return sum(job.shots * len(job.pieces) for job in jobs if job.status != "failed")
+    """A job that failed may have used the device all the same. One that never arrived has not."""
+    return sum(job.shots * len(job.pieces) for job in jobs if job.job_id or job.status != "failed")
 
 
 def _read(path: Path, kind: type[Record]) -> Record:

@@ -9,6 +9,7 @@ from qiskit import QuantumCircuit, qpy
 from qdbench.circuits.flatten import SOURCE, listing_of
 from qdbench.errors import InputError, describe
 from qdbench.loading.qasm import from_qasm
+from qdbench.loading.quito import read_quito
 from qdbench.loading.scripts import from_script
 from qdbench.loading.text import read_text, require_small
 
@@ -16,13 +17,16 @@ from qdbench.loading.text import read_text, require_small
 def load_circuit(source: str | Path) -> QuantumCircuit:
     """The circuit in an OpenQASM, QPY or Python file. `file.py:name` picks a circuit or builder.
 
-    A Python file is run. The circuit takes the file's name, and remembers its source lines.
+    A Python file is run, as is the program of a Quito .ini.
+    The circuit takes the file's name, and remembers its source lines.
     """
     named = re.fullmatch(r"(.+\.py):(.+)", str(source), re.IGNORECASE)
     path = Path(named[1] if named else source)
     try:
         if path.suffix.lower() == ".py":
             circuit = from_script(path, named[2] if named else None)
+        elif path.suffix.lower() == ".ini":
+            circuit = _from_quito(path)
         elif path.suffix.lower() == ".qpy":
             circuit = _from_qpy(path)
         else:
@@ -34,6 +38,21 @@ def load_circuit(source: str | Path) -> QuantumCircuit:
     digest = hashlib.sha256(path.read_bytes()).hexdigest()
     circuit.metadata = {**circuit.metadata, SOURCE: {"file": str(source), "sha256": digest}}
     return circuit
+
+
+def parse_circuit(text: str) -> QuantumCircuit:
+    """The circuit in OpenQASM text. Nothing is run, and no `include` reads a file."""
+    circuit = from_qasm(text.removeprefix("\ufeff"))
+    listing_of(circuit)
+    return circuit
+
+
+def _from_quito(path: Path) -> QuantumCircuit:
+    config = read_quito(path)
+    try:
+        return from_script(config.program, "run", QuantumCircuit(config.qubits, config.output_bits))
+    except InputError as error:
+        raise InputError(f"{config.program}: {error}") from None
 
 
 def _from_qpy(path: Path) -> QuantumCircuit:

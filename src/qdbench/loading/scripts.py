@@ -15,19 +15,25 @@ from qiskit import QuantumCircuit
 
 from qdbench.circuits.flatten import MAX_OPERATIONS, ORIGINS
 from qdbench.errors import InputError, LimitError, describe
+from qdbench.loading.legacy import old_qiskit
 from qdbench.loading.text import require_small
 
 RECENT_CIRCUITS = 16
 _COPIES = re.compile(r"compose|copy|inplace|assign_parameters|tensor")
 
 
-def from_script(path: Path, name: str | None) -> QuantumCircuit:
+def from_script(
+    path: Path, name: str | None, blank: QuantumCircuit | None = None
+) -> QuantumCircuit:
+    """With `blank`, the function `name` adds its gates to that circuit."""
     require_small(path)
     linecache.checkcache(str(path))
     tracer = _Tracer(str(path))
-    with _as_script(path), tracer.watching():
+    with _as_script(path), old_qiskit(), tracer.watching():
         found = _chosen(runpy.run_path(str(path), run_name=path.stem), name)
-        circuit = found() if callable(found) else found
+        if blank is not None:
+            found(blank)
+        circuit = blank if blank is not None else found() if callable(found) else found
     if not isinstance(circuit, QuantumCircuit):
         raise InputError(f"`{name}` gives {type(circuit).__name__}, not a QuantumCircuit")
     circuit.metadata = {**circuit.metadata, ORIGINS: tracer.origins_of(circuit)}

@@ -37,7 +37,10 @@ def leaderboard(tables: Tables) -> Figure:
         ms=6,
         label=f"with {table['few_shots'].max()} shots",
     )
-    ax.set_yticks(table.index, table["defense"].map(label))
+    ax.set_yticks(
+        table.index,
+        table["defense"].map(label) + table["unranked"].map(lambda why: why and f" ({why})"),
+    )
     ax.set(
         xlim=(0, 1),
         xlabel=f"Bug sites caught with {table['shots'].max():,} shots, with the 95% interval",

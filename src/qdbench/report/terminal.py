@@ -21,7 +21,7 @@ def findings_text(findings: Sequence[Finding], divergence: Divergence | None = N
     lines = []
     for each in shown:
         failure = f" ({each.failure})" if each.failure else ""
-        shots = f", in {each.shots:,} shots" if each.shots else ""
+        shots = f", in {each.shots:,} shot{'s' * (each.shots > 1)}" if each.shots else ""
         lines.append(f"{each.verdict.replace('_', ' ').upper()}{failure}  {each.test}")
         lines.append(f"    expected {each.expected}; observed {each.observed}{shots}")
     counts = Counter(each.verdict.replace("_", " ") for each in findings)

@@ -11,7 +11,7 @@ def algorithm_circuits(algorithm: str, widths: Iterable[int]) -> Iterator[Quantu
 
     for width in widths:
         try:
-            circuit = get_benchmark(algorithm, BenchmarkLevel.ALG, width)
+            circuit = get_benchmark(algorithm, BenchmarkLevel.ALG, width, seed=10)
         except ValueError:
             continue
         circuit.name = f"{algorithm}_{width}"

@@ -3,12 +3,13 @@
 import ast
 import functools
 import hashlib
+import itertools
 from collections.abc import Iterable, Iterator
 from importlib.metadata import distributions, version
 from pathlib import Path
 
 from qdbench.study.layout import BUGS, PACKAGE, REAL_BUGS, ROOT, benchmark_data
-from qdbench.study.plan import INJECTING, JOBS
+from qdbench.study.plan import CHECKED, INJECTING, JOBS
 
 # Libraries whose version can change a number or a figure.
 LIBRARIES = (
@@ -26,6 +27,11 @@ OPTIONAL_LIBRARIES = {
 def digest(job: str, benchmark: Path | None = None, *plugins: Path) -> str:
     """It follows content, not file times or the place of the installation."""
     roots = [PACKAGE / "study" / "__main__.py", PACKAGE / "study" / "jobs" / f"{job}.py", *plugins]
+    for plugin in filter(Path.is_file, plugins):
+        # The files beside it that it names, such as its data.
+        roots += [
+            each for each in plugin.parent.iterdir() if each.name.encode() in plugin.read_bytes()
+        ]
     if benchmark:
         roots += [benchmark / "benchmark.py", *benchmark_data(benchmark)]
         roots += [path for pattern in JOBS[job].reads for path in benchmark.glob(pattern)]
@@ -48,6 +54,12 @@ def digest(job: str, benchmark: Path | None = None, *plugins: Path) -> str:
 @functools.cache
 def _content(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def program_digest(folder: Path) -> str:
+    """Of what decides a benchmark's labels and verdicts, apart from the library."""
+    files = [folder / name for name in ("benchmark.py", *CHECKED)] + benchmark_data(folder)
+    return short_hash([_content(path) for path in files if path.is_file()])
 
 
 def short_hash(value: object) -> str:
@@ -82,8 +94,13 @@ def _defining_files(module: str, name: str | None, beside: Path) -> Iterator[Pat
     inside = PACKAGE.parent.joinpath(*module.split("."))
     if module.partition(".")[0] != "qdbench":
         if not beside.is_relative_to(PACKAGE) or beside.is_relative_to(ROOT / "benchmarks"):
-            places = (beside / f"{module}.py", beside.parent / "shared" / f"{module}.py")
-            yield from filter(Path.is_file, places)
+            packages = itertools.takewhile(
+                lambda each: (each / "__init__.py").is_file(), [beside, *beside.parents]
+            )
+            parts = [*module.split("."), *filter(None, [name])]
+            for root in (beside, beside.parent / "shared", *(each.parent for each in packages)):
+                for stem in (root.joinpath(*parts[: k + 1]) for k in range(len(parts))):
+                    yield from filter(Path.is_file, (Path(f"{stem}.py"), stem / "__init__.py"))
     elif name and (inside / f"{name}.py").is_file():
         yield inside / f"{name}.py"
     else:

@@ -29,6 +29,7 @@ from qdbench.files import (
 from qdbench.loading.qasm import exportable
 from qdbench.report.pages import render
 from qdbench.simulate.nodes import lowered
+from qdbench.study.digests import program_digest
 from qdbench.study.layout import ROOT, benchmark_data
 from qdbench.study.subjects import Subjects
 
@@ -62,7 +63,7 @@ def export(
             if csv:
                 _write_csv(table, draft / f"{name}.csv")
         plugins = sorted({path for each in records.values() for path in each["config"]["plugins"]})
-        for name, text in _programs(tables["mutants"], results, plugins):
+        for name, text in _programs(tables["mutants"], results, plugins, records):
             write_text(text, draft / "programs" / name)
         shutil.copyfile(ROOT / "LICENSE", draft / "LICENSE")
         for record in records.values():
@@ -88,7 +89,7 @@ def _record(folder: Path) -> dict[str, Any]:
 
 def _require_one_run(records: Mapping[str, dict[str, Any]]) -> None:
     source = [records[part]["config"] for part in (".", "compare") if part in records]
-    for key in ("shots", "alpha", "seed", "backend"):
+    for key in ("shots", "alpha", "seed", "backend", "sample"):
         if len({each[key] for each in source}) > 1:
             raise InputError(
                 f"the study and the comparison were run with different {key}: run both again"
@@ -103,8 +104,12 @@ def _require_free(out: Path) -> None:
     present = {path.relative_to(out).as_posix() for path in out.rglob("*") if not path.is_dir()}
     if CHECKSUMS in present:
         lines = (out / CHECKSUMS).read_text(encoding="utf-8", errors="replace").splitlines()
-        if "mutants.parquet" in (listed := {line.partition("  ")[2] for line in lines}):
-            present -= {CHECKSUMS, *listed}
+        sums = {name: digest for digest, _, name in (line.partition("  ") for line in lines)}
+        if {"mutants.parquet", "verdicts.parquet", "datapackage.json"} <= set(sums):
+            present -= {
+                CHECKSUMS,
+                *(name for name in present if sums.get(name) == _sha256(out / name)),
+            }
     if present:
         raise InputError(
             f"{out / min(present)} is not from an earlier export: choose another folder"
@@ -125,13 +130,24 @@ def _write_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def _programs(
-    mutants: pd.DataFrame, results: Path, plugins: list[str]
+    mutants: pd.DataFrame, results: Path, plugins: list[str], records: Mapping[str, Any]
 ) -> Iterator[tuple[str, str]]:
     """The name and text of each file of each original program."""
+    labelled = "full" if next(iter(records.values()))["config"]["backend"] == "exact" else "small"
     for name, own in mutants[mutants["level"] == "source"].groupby("benchmark"):
         benchmark = Subjects(tuple(filter(lambda each: Path(each).exists(), plugins))).benchmark(
             str(name)
         )
+        for part in set(records) - {"corpus"}:
+            held = pd.read_parquet(results / part / "mutants.parquet", columns=["benchmark"])[
+                "benchmark"
+            ]
+            if (held == name).any() and records[part]["programs"].get(name) != program_digest(
+                benchmark.folder
+            ):
+                raise InputError(
+                    f"{name} has changed since {results / part} was made: run that again"
+                )
         sources = {
             each.label: each
             for style in benchmark.styles
@@ -148,7 +164,10 @@ def _programs(
         cases = {size: list(benchmark.cases(size)) for size in ("full", "small")}
         yield (
             f"{name}/cases.json",
-            json.dumps({**cases, "ancillas": list(benchmark.ancillas)}, indent=2) + "\n",
+            json.dumps(
+                {**cases, "labelled": labelled, "ancillas": list(benchmark.ancillas)}, indent=2
+            )
+            + "\n",
         )
         for style in benchmark.styles:
             for size, chosen in cases.items():
@@ -160,9 +179,9 @@ def _programs(
                             qasm3.dumps(exportable(unrolled(circuit))),
                         )
     if len(wanted := mutants.loc[mutants["level"] == "gate", "benchmark"].unique()):
-        programs = read_parquet(results / "corpus" / "programs.parquet").set_index("benchmark")[
-            "program"
-        ]
+        programs = read_parquet(
+            results / ("corpus" if "corpus" in records else ".") / "programs.parquet"
+        ).set_index("benchmark")["program"]
         for name in wanted:
             yield f"{name}/circuit.json", programs[name] + "\n"
             yield (

@@ -39,6 +39,11 @@ class Population:
     def mutant(self, row: int) -> Listing:
         return self.edit(row).applied(self.listing, self.positions[row], self.anchors[row])
 
+    def row_of(self, mutant_id: str) -> int:
+        if (row := self.ids.index(mutant_id).as_py()) < 0:
+            raise InputError(f"there is no mutant {mutant_id!r} among these")
+        return row
+
     def by_edit(self, value: Callable[[Edit], Any], dtype: type) -> np.ndarray:
         return np.array(list(map(value, self.edits)), dtype=dtype)[self.which]
 
@@ -156,11 +161,16 @@ def population_of(listing: Listing, selection: Selection, seed: int) -> Populati
         origins, origin = population.sources
         keep &= np.array([bool(subroutines & set(each.subroutines)) for each in origins])[origin]
     rows = np.flatnonzero(keep)
-    if not len(rows):
-        raise InputError("no mutant fits this selection")
     if selection.max_mutants and selection.max_mutants < len(rows):
         random = np.random.default_rng(derive_seed(seed, "sample"))
         rows = np.sort(random.choice(rows, selection.max_mutants, replace=False))
+    for ids, wanted in ((selection.ids, True), (selection.excluded_ids, False)):
+        if ids:
+            rows = rows[
+                np.asarray(pc.is_in(population.ids.take(rows), pa.array(list(ids)))) == wanted
+            ]
+    if not len(rows):
+        raise InputError("no mutant fits this selection")
     if len(rows) > MAX_MUTANTS:
         raise LimitError(f"{len(rows):,} mutants are selected; the limit is {MAX_MUTANTS:,}")
     return population if len(rows) == len(population) else population.taken(rows)

@@ -39,9 +39,20 @@ class Selection:
     subroutines: Collection[str] = ()
     #: Take a seeded sample of this many from those that pass the filters.
     max_mutants: int | None = None
+    #: Then keep only these, and leave out those.
+    ids: Collection[str] = ()
+    excluded_ids: Collection[str] = ()
 
     def __post_init__(self) -> None:
-        for field in ("operators", "gates", "extra_gates", "gate_names", "subroutines"):
+        for field in (
+            "operators",
+            "gates",
+            "extra_gates",
+            "gate_names",
+            "subroutines",
+            "ids",
+            "excluded_ids",
+        ):
             if isinstance(value := getattr(self, field), str):
                 object.__setattr__(self, field, (value,))
         for name in set(self.operators) - set(OPERATORS):

@@ -35,12 +35,13 @@ def run(inputs: Sequence[Path], outputs: Sequence[Path], *, config: Mapping[str,
         _costs(runs),
         defense_vs_bug(main),
     )
+    board = comparison.leaderboard(detectors, alarms, costs, curve[curve["budget"] == few])
+    ranked = list(board["defense"][board["rank"].notna()])
+    detectors, curve = (each[each["defense"].isin(ranked)] for each in (detectors, curve))
     tables = {
         "mutants": mutants,
         "verdicts": verdicts,
-        "leaderboard": comparison.leaderboard(
-            detectors, alarms, costs, curve[curve["budget"] == few]
-        ),
+        "leaderboard": board,
         "paired_tests": comparison.paired_tests(detectors, config["alpha"], config["seed"]),
         "unique_catches": comparison.unique_catches(detectors, costs["needs"]),
         "cheapest_combinations": comparison.cheapest_combinations(detectors, curve, costs["needs"]),

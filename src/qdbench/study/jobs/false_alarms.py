@@ -4,6 +4,7 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -76,10 +77,14 @@ def run(
         )
         for (variant, name), own in seen.items()
     ]
-    found = guarded(
-        lambda name: costs_of(defenses[name], correct["explicit"]),
-        list(defenses),
-        3 * subjects.timeout,
+
+    def cost(name: str) -> dict[str, Any]:
+        return costs_of(defenses[name], correct["explicit"])
+
+    found = (
+        guarded(cost, list(defenses), 3 * subjects.timeout)
+        if subjects.plugins
+        else map(cost, defenses)
     )
     costs = pd.DataFrame(
         [{} if isinstance(each, Failure) else each for each in found],

@@ -1,0 +1,1 @@
+"""The test workbench: pages over the public API."""

@@ -1,0 +1,166 @@
+"""Pages for runs: their history, progress and results."""
+
+import functools
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from flask import Blueprint, Response, abort, current_app, g, render_template, request
+from sqlalchemy import func, select
+
+import qdbench
+from qdbench.analysis.mutation import REASONS
+from qdbench.defenses.cases import fits
+from qdbench.web.context import found, go, page_of, parsed, started
+from qdbench.web.runs import pdf_of
+from qdbench.web.store import ACTIVE, Run, run_folder
+
+pages = Blueprint("results", __name__)
+ROWS_PER_PAGE, CASES_PER_PAGE, MOST_COLUMNS, MOST_BARS = 50, 24, 40, 16
+VIEWS = {
+    "all": "duplicate_of.isna() and effect != 'equivalent'",
+    "survivors": "duplicate_of.isna() and effect != 'equivalent' and reason.notna()",
+    "equivalent": "duplicate_of.isna() and effect == 'equivalent'",
+}
+
+
+@pages.get("/runs")
+def history() -> str:
+    page = page_of(g.db.scalar(select(func.count(Run.id))), ROWS_PER_PAGE)
+    latest = select(Run).order_by(Run.id.desc()).slice(page.rows.start, page.rows.stop)
+    return render_template("history.html", runs=g.db.scalars(latest).all(), page=page)
+
+
+@pages.get("/runs/<int:run_id>")
+def run(run_id: int) -> str:
+    own = found(Run, run_id)
+    values = {"run": own, "circuit": own.version.circuit}
+    if own.status != "done" or own.kind == "suggestion":
+        return render_template("run.html", active=own.status in ACTIVE, **values)
+    folder = _folder(own)
+    record = json.loads((folder / "record.json").read_bytes())
+    if own.kind == "test":
+        pairs = list(zip(qdbench.parse_tests(own.cases), record["findings"], strict=True))
+        pairs.sort(key=lambda pair: pair[1]["verdict"] == "passed")
+        page = page_of(len(pairs), CASES_PER_PAGE)
+        cards = [(test, finding, _bars(test, finding)) for test, finding in pairs[page.rows]]
+        return render_template("tested.html", cards=cards, page=page, **values)
+    view = request.args.get("view", "all")
+    mutants = _mutants(folder).query(VIEWS.get(view) or abort(404), engine="python")
+    page = page_of(len(mutants), ROWS_PER_PAGE)
+    rows = mutants.iloc[page.rows]
+    return render_template(
+        "matrix.html",
+        rows=rows,
+        verdicts=_verdicts(folder, rows["id"]),
+        tests=record["tests"][:MOST_COLUMNS],
+        all_tests=len(record["tests"]),
+        page=page,
+        view=view,
+        **values,
+    )
+
+
+def _bars(
+    test: qdbench.Case | qdbench.Specification, finding: dict[str, Any]
+) -> list[dict[str, Any]]:
+    """The most frequent outcomes, with whether the test names each, and at what probability."""
+    named = test.probabilities if isinstance(test, qdbench.Specification) else {test.expected: None}
+    top = sorted(sorted(finding["outcomes"].items(), key=lambda pair: -pair[1])[:MOST_BARS])
+    bars = [(bits, share, [each for each in named if fits(bits, each)]) for bits, share in top]
+    return [
+        {"bits": bits, "share": share, "named": bool(own), "wanted": named.get(bits)}
+        for bits, share, own in bars
+    ]
+
+
+def _folder(own: Run) -> Path:
+    folder = run_folder(current_app.config["DATA"], own.id)
+    return folder if (folder / "record.json").is_file() else abort(404)
+
+
+@functools.lru_cache(2)
+def _mutants(folder: Path) -> pd.DataFrame:
+    columns = [
+        "id",
+        "position",
+        "line",
+        "edit",
+        "effect",
+        "duplicate_of",
+        "tvd",
+        "fidelity",
+        "killed_by",
+        "reason",
+        "shots_needed",
+    ]
+    return pd.read_parquet(folder / "mutants.parquet", columns=columns)
+
+
+def _verdicts(folder: Path, ids: pd.Series) -> dict[str, list[str]]:
+    if ids.empty:
+        return {}
+    rows = pd.read_parquet(
+        folder / "verdicts.parquet",
+        columns=["mutant_id", "verdict"],
+        filters=[("mutant_id", "in", list(ids))],
+    )
+    return {str(name): list(own) for name, own in rows.astype(str).groupby("mutant_id")["verdict"]}
+
+
+@pages.get("/runs/<int:run_id>/mutants/<mutant_id>")
+def mutant(run_id: int, mutant_id: str) -> str:
+    own = found(Run, run_id)
+    table = _mutants(_folder(own)) if own.kind == "mutation" else abort(404)
+    row = next(table[table["id"] == mutant_id].itertuples(), None) or abort(404)
+    there = qdbench.Selection(positions=[row.position])
+    before, after = qdbench.Mutants(parsed(own.version.qasm), there).draw(mutant_id)
+    return render_template(
+        "mutant.html",
+        run=own,
+        circuit=own.version.circuit,
+        row=row,
+        before=before,
+        after=after,
+        reasons=REASONS,
+    )
+
+
+@pages.get("/runs/<int:run_id>/status")
+def status(run_id: int) -> dict[str, Any]:
+    own = found(Run, run_id)
+    return {"status": own.status, "progress": own.progress}
+
+
+@pages.post("/runs/<int:run_id>/cancel")
+def cancel(run_id: int) -> Any:
+    current_app.config["RUNS"].cancel(found(Run, run_id).id)
+    return go(".run", run_id=run_id)
+
+
+@pages.post("/runs/<int:run_id>/<any(again, suggest, retest):how>")
+def repeat(run_id: int, how: str) -> Any:
+    """The same run; tests for its survivors; or its mutants against the circuit's present cases."""
+    own = found(Run, run_id)
+    kind = {"again": own.kind, "suggest": "suggestion", "retest": "mutation"}[how]
+    cases = own.version.circuit.cases if how == "retest" else own.cases
+    return started(
+        Run(
+            version=own.version,
+            kind=kind,
+            cases=cases,
+            options=own.options,
+            selection=own.selection,
+        )
+    )
+
+
+@pages.get("/runs/<int:run_id>/report.pdf")
+def report(run_id: int) -> Response:
+    content = pdf_of(current_app.config["DATA"], found(Run, run_id))
+    return Response(
+        content,
+        mimetype="application/pdf",
+        headers={"Content-Disposition": f"attachment; filename=run-{run_id}.pdf"},
+    )

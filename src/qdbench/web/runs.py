@@ -1,0 +1,73 @@
+"""Start, cancel and report runs. Each has a process of its own, so none can block a page."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Engine, update
+from sqlalchemy.orm import Session
+
+import qdbench
+from qdbench.api.pdf import pdf_of_folder
+from qdbench.errors import InputError
+from qdbench.web.store import ACTIVE, DATABASE, Run, opened, run_folder
+
+AT_ONCE = 2
+TITLES = {"test": "Test cases", "mutation": "Mutation analysis", "suggestion": "Suggested tests"}
+
+
+class Runs:
+    def __init__(self, data: Path, engine: Engine) -> None:
+        self._data, self._engine = data, engine
+        self._pool = ThreadPoolExecutor(AT_ONCE)
+        self._processes: dict[int, subprocess.Popen[bytes]] = {}
+        self._change(Run.status.in_(ACTIVE), status="interrupted")
+
+    def start(self, run_id: int) -> None:
+        self._pool.submit(self._watch, run_id)
+
+    def cancel(self, run_id: int) -> None:
+        self._change((Run.id == run_id) & Run.status.in_(ACTIVE), status="cancelled")
+        if process := self._processes.get(run_id):
+            process.kill()
+
+    def close(self) -> None:
+        self._change(Run.status.in_(ACTIVE), status="interrupted")
+        for process in list(self._processes.values()):
+            process.kill()
+        self._pool.shutdown(cancel_futures=True)
+
+    def _watch(self, run_id: int) -> None:
+        command = [sys.executable, "-P", "-m", "qdbench.web.worker", str(self._data), str(run_id)]
+        # It ends when its stdin closes, so it never outlives the server.
+        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
+            self._processes[run_id] = process
+            if not self._change((Run.id == run_id) & (Run.status == "queued"), status="running"):
+                process.kill()
+            process.wait()
+        del self._processes[run_id]
+        self._change((Run.id == run_id) & Run.status.in_(ACTIVE), status="interrupted")
+
+    def _change(self, which: Any, **values: Any) -> bool:
+        with self._engine.begin() as connection:
+            return bool(connection.execute(update(Run).where(which).values(**values)).rowcount)
+
+
+def pdf_of(data: Path, run: Run) -> bytes:
+    if run.status != "done" or run.kind == "suggestion":
+        raise InputError(f"run {run.id} has no report: it is no finished run of tests or mutants")
+    circuit = run.version.circuit
+    subject = f"{circuit.project.name} / {circuit.name}, version {run.version.number}"
+    title = f"{TITLES[run.kind]}: {subject}, run {run.id}"
+    return pdf_of_folder(run_folder(data, run.id), title, qdbench.parse_circuit(run.version.qasm))
+
+
+def pdf_of_run(data: Path, run_id: int) -> bytes:
+    if not (data / DATABASE).is_file():
+        raise InputError(f"{data} holds no workbench: give --data")
+    with Session(opened(data)) as session:
+        if not (run := session.get(Run, min(run_id, 2**62))):
+            raise InputError(f"{data} has no run {run_id}")
+        return pdf_of(data, run)

@@ -1,0 +1,112 @@
+"""The workbench's database. Its format version is its revision in migrations/."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import JSON, URL, Engine, ForeignKey, create_engine, exc
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+from qdbench.errors import InputError
+
+DATABASE = "workbench.sqlite"
+ACTIVE = ("queued", "running")
+
+
+class Base(DeclarativeBase):
+    # Numbers are never used again, since each run has a folder named after its own.
+    __table_args__ = ({"sqlite_autoincrement": True},)
+    id: Mapped[int] = mapped_column(primary_key=True)
+    created: Mapped[datetime] = mapped_column(default=datetime.now)
+
+
+class Project(Base):
+    __tablename__ = "projects"
+    name: Mapped[str]
+    description: Mapped[str]
+    circuits: Mapped[list["Circuit"]] = relationship(
+        back_populates="project", cascade="all, delete-orphan"
+    )
+
+
+class Circuit(Base):
+    __tablename__ = "circuits"
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
+    name: Mapped[str]
+    #: Its present test cases, as CSV.
+    cases: Mapped[str] = mapped_column(default="")
+    project: Mapped[Project] = relationship(back_populates="circuits")
+    versions: Mapped[list["Version"]] = relationship(
+        back_populates="circuit", cascade="all, delete-orphan", order_by="Version.id"
+    )
+
+    @property
+    def runs(self) -> list["Run"]:
+        return sorted((run for each in self.versions for run in each.runs), key=lambda run: -run.id)
+
+    @property
+    def passing_run(self) -> "Run | None":
+        """The latest run of the present cases on the present version, if it passed."""
+        own = (run for run in self.runs if run.kind == "test" and run.status == "done")
+        found = next(
+            (run for run in own if run.version is self.versions[-1] and run.cases == self.cases),
+            None,
+        )
+        return found if found and found.summary["verdict"] == "passed" else None
+
+
+class Version(Base):
+    __tablename__ = "versions"
+    circuit_id: Mapped[int] = mapped_column(ForeignKey("circuits.id"))
+    qasm: Mapped[str]
+    circuit: Mapped[Circuit] = relationship(back_populates="versions")
+    runs: Mapped[list["Run"]] = relationship(back_populates="version", cascade="all, delete-orphan")
+
+    @property
+    def number(self) -> int:
+        return self.circuit.versions.index(self) + 1
+
+
+class Run(Base):
+    __tablename__ = "runs"
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
+    #: `test`, `mutation` or `suggestion`.
+    kind: Mapped[str]
+    cases: Mapped[str]
+    options: Mapped[dict[str, Any]] = mapped_column(JSON)
+    selection: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)
+    #: One of `ACTIVE`, `done`, `failed`, `cancelled` or `interrupted`.
+    status: Mapped[str] = mapped_column(default="queued")
+    progress: Mapped[float] = mapped_column(default=0.0)
+    summary: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)
+    version: Mapped[Version] = relationship(back_populates="runs")
+
+
+def run_folder(data: Path, run_id: int) -> Path:
+    return data / "runs" / str(run_id)
+
+
+def engine_for(data: Path) -> Engine:
+    return create_engine(
+        URL.create("sqlite", database=str(data / DATABASE)), connect_args={"timeout": 30}
+    )
+
+
+def opened(data: Path) -> Engine:
+    """The database in the folder `data`, made or brought up to date."""
+    data.mkdir(parents=True, exist_ok=True)
+    engine, config = engine_for(data), Config()
+    config.set_main_option("script_location", "qdbench.web:migrations")
+    try:
+        with engine.begin() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+    except CommandError:
+        raise InputError(f"{data / DATABASE} is from a newer qdbench") from None
+    except exc.DatabaseError as error:
+        raise InputError(f"cannot open {data / DATABASE}: {error.orig}") from None
+    return engine

@@ -1,0 +1,101 @@
+"""Carry out one run in a process of its own: python -m qdbench.web.worker DATA RUN."""
+
+import json
+import os
+import sys
+import threading
+import time
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import update
+from sqlalchemy.orm import Session
+
+import qdbench
+from qdbench.errors import describe
+from qdbench.files import write_text
+from qdbench.schema import FORMAT_VERSION
+from qdbench.web.store import Run, engine_for, run_folder
+
+SECONDS_BETWEEN_UPDATES = 0.3
+
+
+def carry_out(data: Path, run_id: int) -> None:
+    with Session(engine_for(data)) as session:
+        run, last = session.get_one(Run, run_id), 0.0
+
+        def note(**values: Any) -> None:
+            """A run that was cancelled meanwhile stays so."""
+            own = update(Run).where(Run.id == run_id, Run.status == "running").values(**values)
+            changed: Any = session.execute(own)
+            session.commit() if changed.rowcount else session.rollback()
+
+        def progress(done: float) -> None:
+            nonlocal last
+            if time.monotonic() - last > SECONDS_BETWEEN_UPDATES:
+                note(progress=done)
+                last = time.monotonic()
+
+        try:
+            note(
+                summary=_summary(run, run_folder(data, run_id), progress, session),
+                status="done",
+                progress=1,
+            )
+        except Exception as error:  # whatever it is, the page must show it
+            session.rollback()
+            expected = isinstance(
+                error, qdbench.InputError | qdbench.FailingTests | qdbench.NoVerdict
+            )
+            note(status="failed", summary={"error": str(error) if expected else describe(error)})
+
+
+def _summary(run: Run, folder: Path, progress: Any, session: Session) -> dict[str, Any]:
+    circuit, tests = qdbench.parse_circuit(run.version.qasm), qdbench.parse_tests(run.cases)
+    circuit.name = run.version.circuit.name
+    if run.kind == "test":
+        report = qdbench.test(circuit, tests, **run.options)
+        versions = {name: version(name) for name in ("qdbench", "qiskit")}
+        record = {
+            "format_version": FORMAT_VERSION,
+            "kind": "test",
+            **run.options,
+            "versions": versions,
+        }
+        write_text(json.dumps(record | report.as_dict()), folder / "record.json")
+        passed = sum(each.verdict == "passed" for each in report.findings)
+        return {"verdict": report.verdict, "passed": passed, "tests": len(tests)}
+    selection, share = qdbench.Selection(**run.selection), 1 if run.kind == "mutation" else 0.3
+    result = qdbench.mutate(
+        circuit,
+        tests,
+        selection=selection,
+        progress=lambda done: progress(share * done),
+        **run.options,
+    )
+    if run.kind == "mutation":
+        result.save(folder, progress=False)
+        return {
+            name: getattr(result, name)
+            for name in ("score", "killed", "counted", "equivalent", "duplicates")
+        }
+    suggestion = result.suggest(progress=lambda done: progress(share + (1 - share) * done))
+    # The cases may have been edited meanwhile.
+    session.refresh(owner := run.version.circuit)
+    present = qdbench.parse_tests(owner.cases) if owner.cases else []
+    known = [replace(each, name="") for each in present]
+    new = [each for each in suggestion.added if replace(each, name="") not in known]
+    owner.cases = qdbench.format_tests([*present, *new])
+    return {"added": len(new), "unkilled": len(suggestion.unkilled)}
+
+
+def _end_with_the_server() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    carry_out(Path(sys.argv[1]), int(sys.argv[2]))
