@@ -92,6 +92,8 @@ DOUBLING = "".join(f"gate g{k + 1} a {{ g{k} a; g{k} a; }}\n" for k in range(60)
         ("a.qasm", 'OPENQASM 3;\ninclude "stdgates.inc";\nqubit q\nh q;', "line 4"),
         ("a.qasm", "OPENQASM 3;\ninput float t;\nqubit q;\nU(t,0,0) q;", "unbound parameters: t"),
         ("a.qasm", b"\xff\xfe\x00", "UTF-8"),
+        ("a.qasm", f"{HEAD}gate g(t) a {{ rx(1/t) a; }}\nqreg q[1];\ng(0) q[0];", "line 5.*`g`"),
+        ("a.qasm", f"{HEAD}qreg q[1];\nx q[{10**22}];", "line 4.*too large"),
         ("a.qpy", "text", "QPY"),
         ("a.py", "x = 1\n1 / 0", "line 2: ZeroDivisionError"),
         ("a.py", "x = 1", "no circuit"),

@@ -65,8 +65,9 @@ def muskit(text):
         (SEVEN, (False, 11), {"Add": 6, "Replace": 5}),
         # Of Muskit's 76 additions, the 8 with three operands cannot run.
         (BELL, (True, 1), {"Add": 68, "Remove": 2, "Replace": 15}),
+        (BELL, (False, 100), {"Add": 12, "Replace": 11}),
     ],
-    ids=["all", "shipped", "capped", "bell"],
+    ids=["all", "shipped", "capped", "bell", "numbers past the end"],
 )
 def test_create_makes_muskits_set(program, config, counts, folder):
     home = folder({"p.py": program, "generatorConfig.py": GENERATOR.format(*config)})
@@ -120,6 +121,10 @@ def test_execute_and_analyze(folder, capsys):
     assert muskit(f"{command} --input-qubits 1 --json") == 0
     score = json.loads(capsys.readouterr().out)
     assert score["mutants"] + score["equivalent"] == 69 and score["equivalent"] >= 4
+    muskit("execute e.py t.py ./RemoveMutations/../RemoveMutations/RemoveGate_2_.py")
+    capsys.readouterr()
+    assert muskit(f"{command} --input-qubits 1 --json") == 0
+    assert json.loads(capsys.readouterr().out) == score
     verdicts = (home / "out/testResults.txt").read_text()
     assert (
         "File: RemoveGate_2_ with input [0]FAILED DIRECTLY without checking P-Value \n" in verdicts

@@ -99,6 +99,16 @@ def test_an_edit_keeps_the_earlier_version(client):
     )
 
 
+def test_a_stale_form_loses_no_case(client):
+    blank = dict.fromkeys(("min", "max", "basis", "probability", "tolerance", "name"), "")
+    seen = re.search(r'name="seen" value="(\w+)"', client.get("/circuits/1/cases").text)[1]
+    for bits in ("01", "10"):
+        page = client.post(
+            "/circuits/1/cases", data={**blank, "input": bits, "expected": "XX", "seen": seen}
+        )
+    assert page.status_code == 422 and 'value="01"' in page.text and 'value="10"' in page.text
+
+
 @contextlib.contextmanager
 def serving(data):
     command = [

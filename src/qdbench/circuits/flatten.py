@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from qiskit import QuantumCircuit, transpile
+from qiskit import QiskitError, QuantumCircuit, transpile
 from qiskit.circuit import CircuitInstruction, ClassicalRegister, Clbit, ControlledGate, Instruction
 from qiskit.circuit.classical import expr
 from qiskit.circuit.library import PermutationGate, UnitaryGate
@@ -121,8 +121,8 @@ class _Flattener:
             self._emit(op)
         elif isinstance(operation, PermutationGate) or not isinstance(operation, Instruction):
             self._write_out(_synthesised(operation), qubits, clbits, name)
-        elif operation.definition is not None:
-            self._write_out(operation.definition, qubits, clbits, name)
+        elif (definition := _definition_of(operation)) is not None:
+            self._write_out(definition, qubits, clbits, name)
         elif name in ("measure", "reset", "observe"):
             self._emit(Op(name, qubits, clbits=clbits))
         elif name not in _IGNORED and not name.startswith("save_"):
@@ -255,6 +255,14 @@ def _leaf(operation: Any, qubits: tuple[int, ...]) -> Op | None:
         params = _numbers(operation.params, operation.name)
         return Op(operation.name, qubits, params, controls=controls).as_standard()
     return None
+
+
+def _definition_of(operation: Instruction) -> QuantumCircuit | None:
+    """It is made only now, which can fail, as with a division by a parameter that is 0."""
+    try:
+        return operation.definition
+    except (QiskitError, ArithmeticError, ValueError) as error:
+        raise InputError(f"cannot expand `{operation.name}`: {error}") from None
 
 
 def _synthesised(operation: Any) -> QuantumCircuit:

@@ -107,7 +107,7 @@ def run_execute(arguments: argparse.Namespace) -> int:
 
 
 def run_analyze(arguments: argparse.Namespace) -> int:
-    home = arguments.results.absolute().parent.parent
+    home = arguments.results.resolve().parent.parent
     spec = analyze.read_specification(arguments.specification)
     program = listing_of(load_circuit(arguments.program or _program_in(home)))
     path = arguments.config or first_file(

@@ -28,7 +28,7 @@ def quito_tests(config: QuitoConfig) -> list[Case | Specification]:
     covered: set[str] = set()
     for bits, (weights, slack, whole) in specified(config).items():
         possible = {output for output, weight in weights.items() if weight}
-        if config.criterion == "OC" and possible <= covered:
+        if config.criterion == "OC" and possible and possible <= covered:
             continue
         covered |= possible
         if whole and config.criterion != "IOC":

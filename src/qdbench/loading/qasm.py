@@ -25,6 +25,9 @@ def from_qasm(text: str, folder: Path | None = None) -> QuantumCircuit:
     code = _without_comments(text)
     if not code.strip():
         raise InputError("the file is empty")
+    if huge := re.search(r"(?:\[|==)\s*\d{19}", code):
+        line = 1 + code.count("\n", 0, huge.start())
+        raise LimitError(f"line {line}: this number is too large")
     version = re.match(r"\s*OPENQASM\s+(\d+)", code)
     if version[1] == "3" if version else re.search(r"stdgates\.inc|(^|;)\s*qubit\b|\$\d", code):
         _require_width(code, 3)

@@ -10,7 +10,6 @@ from qdbench.loading.text import read_text
 
 CRITERIA = {"IC": "input_coverage", "OC": "output_coverage", "IOC": "input_output_coverage"}
 MAX_INPUT_QUBITS = 12
-MAX_CASES = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -44,13 +43,10 @@ def read_quito(path: Path) -> QuitoConfig:
     require_width(config.qubits, config.output_bits)
     if len(set(config.inputs) & set(range(config.qubits))) < len(config.inputs):
         raise InputError(f"inputID must name different qubits below {config.qubits}")
-    if (
-        len(config.inputs) > MAX_INPUT_QUBITS
-        or config.suites * max(config.budget, 2 ** len(config.inputs)) > MAX_CASES
-    ):
-        raise LimitError(
-            f"the limits are {MAX_INPUT_QUBITS} input qubits and {MAX_CASES:,} test cases"
-        )
+    if len(config.inputs) > MAX_INPUT_QUBITS:
+        raise LimitError(f"the limit is {MAX_INPUT_QUBITS} input qubits")
+    if config.category == "full" and not config.specification:
+        raise InputError("ps_category is full, but the specification is empty")
     if config.criterion not in CRITERIA or config.category not in ("full", "partial", "no"):
         raise InputError(
             "coverage_criterion is IC, OC or IOC, and ps_category is full, partial or no"

@@ -119,7 +119,8 @@ def read_results(path: Path, width: int) -> dict[str, dict[int, dict[int, int]]]
                 raise InputError(
                     f"{path}: line {number}: not a result of a program with {width} qubits"
                 )
-            results[found[1]][int(found[2], 2)] = {
+            # One mutant may have been named by several paths.
+            results[PureWindowsPath(found[1]).name][int(found[2], 2)] = {
                 int(bits, 2): int(count) for bits, count in pairs
             }
     if not results:
@@ -194,8 +195,8 @@ def analyze(
 
 def _is_equivalent(file: str, results: Path, yardstick: Yardstick) -> bool:
     """Only the program's own folders of mutants are looked in. A file that is gone counts."""
-    name = PureWindowsPath(file)
-    places = (results.parent.parent / name.parent.name / name.name, results.parent / name.name)
+    folder = results.resolve().parent
+    places = (each / file for each in (folder, *sorted(folder.parent.glob("*Mutations"))))
     if not (
         path := next((each for each in places if each.suffix == ".py" and each.is_file()), None)
     ):

@@ -104,7 +104,7 @@ def gate_list(path: Path | None) -> list[str]:
     settings = Settings(path)
     rows = [name for name in GATE_ROWS if name in settings] or ["AllGates"]
     known = [name for name, gate in STANDARD_GATES.items() if gate.num_qubits <= 3]
-    return [gate for row in rows for gate in settings.among(row, known, str)]
+    return [gate for row in rows for gate in settings.among(row, known)]
 
 
 class Generator:
@@ -112,8 +112,8 @@ class Generator:
         self.script, self.seed = script, seed
         self.phases = settings.many("phases", float)
         everything = settings.one("allMutants", bool)
-        self.operators = OPERATORS if everything else settings.among("operators", OPERATORS, str)
-        types = TYPES if everything else settings.among("types", TYPES, str)
+        self.operators = OPERATORS if everything else settings.among("operators", OPERATORS)
+        types = TYPES if everything else settings.among("types", TYPES)
         self.gates = [name for name in gates if TYPES[STANDARD_GATES[name].num_qubits > 1] in types]
         self.targets = dict(
             enumerate((call for call in script.calls if call.name in self.gates), 1)
@@ -123,10 +123,10 @@ class Generator:
         if not self.phases or self.most < 0:
             raise InputError(f"{settings.path}: it needs a phase, and a maximum from 0")
         if not everything and "Add" in self.operators:
-            self.gaps = sorted(set(settings.among("location", self.gaps, int)))
+            self.gaps = settings.numbers("location", len(self.gaps))
         if not everything and set(self.operators) - {"Add"}:
             self.targets = {
-                k: self.targets[k] for k in sorted(settings.among("gateNum", self.targets, int))
+                k: self.targets[k] for k in settings.numbers("gateNum", len(self.targets))
             }
 
     def mutants(self) -> dict[str, dict[str, str]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from qdbench.circuits.flatten import listing_of
 from qdbench.circuits.settings import Setting
 from qdbench.defenses.quito import specified
-from qdbench.errors import InputError
+from qdbench.errors import InputError, LimitError
 from qdbench.executors.exact import drawn
 from qdbench.files import write_text
 from qdbench.loading import load_circuit
@@ -18,6 +18,7 @@ from qdbench.stats import binomial_p_value, derive_seed
 
 Pair = tuple[str, str]
 BATCH = 1024
+MAX_CASES = 5_000_000
 
 
 def run_quito(path: Path, seed: int) -> tuple[Path, int, list[str]]:
@@ -28,6 +29,9 @@ def run_quito(path: Path, seed: int) -> tuple[Path, int, list[str]]:
         raise InputError(f"{config.program}: run(qc) must measure the output qubits")
     known = specified(config)
     inputs = list(known) if config.category == "full" else _strings(len(config.inputs))
+    most = len(inputs) if config.criterion == "IC" else max(len(inputs), config.budget)
+    if config.suites * most > MAX_CASES:
+        raise LimitError(f"{path}: K suites may take over {MAX_CASES:,} cases: lower K or BUDGET")
 
     def shots(bits: str) -> Iterator[str]:
         exact = distribution(listing, Setting(config.start(bits)))

@@ -1,8 +1,9 @@
 """Muskit's configuration files, read as data. Nothing in them is run."""
 
 import ast
+import sys
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -48,13 +49,19 @@ class Settings:
             raise self.fault(name, f"must hold values of the type {kind.__name__}")
         return values
 
-    def among(self, name: str, allowed: Iterable[Any], kind: type) -> list[Any]:
-        values, known = self.many(name, kind), list(allowed)
-        for value in values:
+    def among(self, name: str, known: Sequence[str]) -> list[str]:
+        for value in (values := self.many(name, str)):
             if value not in known:
-                choices = f"1 to {len(known)}" if kind is int else ", ".join(known)
-                raise self.fault(name, f"cannot hold {value!r}; here it takes {choices}")
+                raise self.fault(name, f"cannot hold {value!r}; it takes {', '.join(known)}")
         return values
+
+    def numbers(self, name: str, count: int) -> list[int]:
+        """Those from 1 to `count`. One configuration often serves programs of several sizes."""
+        values = sorted(set(self.many(name, int)))
+        for value in (each for each in values if not 1 <= each <= count):
+            cause = f"skips {value}: this program has 1 to {count}"
+            print(f"qdbench: {self.fault(name, cause)}", file=sys.stderr)
+        return [each for each in values if 1 <= each <= count]
 
     def fault(self, name: str, cause: str) -> InputError:
         return InputError(f"{self.path}: line {self._nodes[name].lineno}: `{name}` {cause}")

@@ -43,7 +43,7 @@ def diagram_of(
     ends, shapes = [margin + 8] * listing.width, list[Shape]()
     for position, op in enumerate(ops, first):
         label, rows = _label(listing, op), range(min(op.qubits), max(op.qubits) + 1)
-        size = max(28, CHARACTER * len(label) + 12)
+        size = max(28, CHARACTER * (len(label) + 2 * (len(op.qubits) > 1 and len(label) > 1)) + 12)
         x = max(ends[row] for row in rows) + size / 2 + 6
         if position in marked:
             shapes.append(
@@ -98,6 +98,7 @@ def _label(listing: Listing, op: Op) -> str:
 def _shapes(op: Op, label: str, x: float, size: float) -> Iterator[Shape]:
     controls = op.as_controlled().controls
     yield Shape("line", x, _y(min(op.qubits)), x, _y(max(op.qubits)))
+    several = len(op.qubits) - len(controls) > 1
     for index, qubit in enumerate(op.qubits):
         y = _y(qubit)
         if index < len(controls):
@@ -113,7 +114,7 @@ def _shapes(op: Op, label: str, x: float, size: float) -> Iterator[Shape]:
         else:
             yield from (
                 Shape("box", x, y, size, 26, GATE if op.is_gate else READ),
-                Shape("text", x, y, text=label),
+                Shape("text", x, y, text=f"{label}:{index - len(controls)}" if several else label),
             )
 
 

@@ -65,7 +65,7 @@ def create_app(data: Path, study_results: Path) -> Flask:
         RUNS=Runs(data.resolve(), engine),
         MAX_CONTENT_LENGTH=MAX_REQUEST,
         MAX_FORM_MEMORY_SIZE=MAX_REQUEST,
-        MAX_FORM_PARTS=20_000,
+        MAX_FORM_PARTS=100_000,
     )
     app.jinja_env.trim_blocks = True
     app.jinja_env.filters.update(

@@ -143,6 +143,8 @@ def cancel(run_id: int) -> Any:
 def repeat(run_id: int, how: str) -> Any:
     """The same run; tests for its survivors; or its mutants against the circuit's present cases."""
     own = found(Run, run_id)
+    if not own.is_current and (how != "again" or own.kind == "suggestion"):
+        raise qdbench.InputError("the circuit has changed since this run: run its cases again")
     kind = {"again": own.kind, "suggest": "suggestion", "retest": "mutation"}[how]
     cases = own.version.circuit.cases if how == "retest" else own.cases
     return started(

@@ -84,6 +84,10 @@ class Run(Base):
     summary: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)
     version: Mapped[Version] = relationship(back_populates="runs")
 
+    @property
+    def is_current(self) -> bool:
+        return self.version is self.version.circuit.versions[-1]
+
 
 def run_folder(data: Path, run_id: int) -> Path:
     return data / "runs" / str(run_id)

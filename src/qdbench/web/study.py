@@ -16,6 +16,7 @@ def table() -> str:
     path = current_app.config["RESULTS"] / "tables" / "defense_vs_bug.csv"
     rows = pd.read_csv(path).itertuples() if path.is_file() else ()
     cells = {(row.defense, row.bug_type): row for row in rows}
+    cells = cells if len(cells) == len(DEFENSES) * len(BUG_TYPES) else {}
     return render_template("study.html", cells=cells, panels=PANELS, bug_types=BUG_TYPES)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import hashlib
 import io
 from importlib.util import find_spec
 from typing import Any
@@ -42,6 +43,11 @@ def cases(circuit_id: int) -> Any:
                 rows = _joined(rows, qdbench.format_tests(qdbench.parse_tests(text_from("file"))))
             elif action == "copy":
                 rows = _joined(rows, found(Run, request.form.get("earlier", 0, int)).cases)
+            if request.form.get("seen", _digest(own.cases)) != _digest(own.cases):
+                rows = _joined(rows, own.cases)
+                raise qdbench.InputError(
+                    "the saved cases changed meanwhile. Here are those and yours: look, and save again"
+                )
             if len(rows) > MOST_ROWS:
                 raise qdbench.InputError(f"the editor holds at most {MOST_ROWS:,} rows")
             own.cases = _checked(rows, circuit)
@@ -57,13 +63,18 @@ def cases(circuit_id: int) -> Any:
     return render_template(
         "cases.html",
         circuit=own,
-        rows=rows[:MOST_ROWS],
+        rows=rows,
+        seen=_digest(own.cases),
         bits=qdbench.bit_names(circuit),
         earlier=earlier,
         backends=BACKENDS,
         options=last,
         drawing=qdbench.draw(circuit),
     )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _rows_of(text: str) -> list[dict[str, str]]:

@@ -82,8 +82,12 @@ def _summary(run: Run, folder: Path, progress: Any, session: Session) -> dict[st
             for name in ("score", "killed", "counted", "equivalent", "duplicates")
         }
     suggestion = result.suggest(progress=lambda done: progress(share + (1 - share) * done))
-    # The cases may have been edited meanwhile.
-    session.refresh(owner := run.version.circuit)
+    # This write takes the database's lock, so what is read next stays so until the commit.
+    session.execute(update(Run).where(Run.id == run.id).values(progress=1))
+    session.expire_all()
+    if not run.is_current:
+        raise qdbench.InputError("the circuit was edited meanwhile, so no case was added")
+    owner = run.version.circuit
     present = qdbench.parse_tests(owner.cases) if owner.cases else []
     known = [replace(each, name="") for each in present]
     new = [each for each in suggestion.added if replace(each, name="") not in known]
