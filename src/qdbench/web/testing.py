@@ -46,7 +46,7 @@ def cases(circuit_id: int) -> Any:
             if request.form.get("seen", _digest(own.cases)) != _digest(own.cases):
                 rows = _joined(rows, own.cases)
                 raise qdbench.InputError(
-                    "the saved cases changed meanwhile. Here are those and yours: look, and save again"
+                    "the saved cases changed meanwhile. Here they are with yours: save again"
                 )
             if len(rows) > MOST_ROWS:
                 raise qdbench.InputError(f"the editor holds at most {MOST_ROWS:,} rows")
