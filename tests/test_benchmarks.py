@@ -11,7 +11,7 @@ from qdbench import probabilities, unrolled
 from qdbench.authoring import measured, register
 from qdbench.mutants.named import find_named
 from qdbench.schema import STYLES
-from qdbench.study.subjects import mutants_of
+from qdbench.study.subjects import Subjects
 
 from conftest import ROOT, benchmark
 
@@ -20,7 +20,7 @@ G, E1, E2, E3 = -1.857471, -1.244532, -0.882692, -0.224627
 
 
 def with_bug(name, bug):
-    return find_named(ROOT / "bugs", mutants_of(name, "explicit"))[bug].program()
+    return find_named(ROOT / "bugs", Subjects().mutants(name, "explicit"))[bug].program()
 
 
 def by_number(circuit):

@@ -14,14 +14,14 @@ from qdbench.executors import executor_for
 from qdbench.mutants.named import find_named
 from qdbench.mutants.truth import GroundTruth
 from qdbench.schema import STYLES
-from qdbench.study.subjects import mutants_of
+from qdbench.study.subjects import Subjects
 
 from conftest import ROOT, benchmark
 
 
 @functools.cache
 def named(name):
-    return find_named(ROOT / "bugs", mutants_of(name, "explicit"))
+    return find_named(ROOT / "bugs", Subjects().mutants(name, "explicit"))
 
 
 def verdict(name, program, defense, backend="exact", alpha=1e-4):

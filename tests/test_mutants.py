@@ -12,12 +12,12 @@ from qdbench.mutants.named import find_named, named_bugs
 from qdbench.mutants.taxonomy import bug_type_of
 from qdbench.mutants.truth import GroundTruth
 from qdbench.schema import BUG_TYPES
-from qdbench.study.subjects import mutants_of
+from qdbench.study.subjects import Subjects
 
 from conftest import ROOT, benchmark
 
 NAMES = ("h2", "shor", "grover")
-injected = functools.cache(mutants_of)
+injected = functools.cache(Subjects().mutants)
 
 
 @functools.cache
