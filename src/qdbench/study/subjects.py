@@ -1,30 +1,25 @@
-"""The study's benchmarks, mutants and defenses, by name. Plug-ins are among them."""
+"""The study's benchmarks and mutants, by name. Plug-ins are among them."""
 
 import functools
 import runpy
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from qdbench.circuits.benchmark import Benchmark, load_benchmark
-from qdbench.defenses.catalog import DETECTING_DEFENSES, FURTHER_ORACLES, Defense
 from qdbench.errors import InputError
-from qdbench.executors.base import Executor, Procedure
 from qdbench.files import read_all
 from qdbench.mutants.census import counted, with_duplicates
 from qdbench.mutants.inject import Mutant, inject, sites_in
 from qdbench.mutants.syntax import Edit
 from qdbench.mutants.taxonomy import BugOperator, load_operators
 from qdbench.study.guard import Failure, guarded
-from qdbench.study.layout import BENCHMARKS, BUGS
+from qdbench.study.layout import BUGS
 from qdbench.study.plugins import catalog_of
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 BUILTIN = "builtin"
-PANELS = {BUILTIN: DETECTING_DEFENSES, "oracles": FURTHER_ORACLES}
 
 
 @dataclass(frozen=True)
@@ -52,7 +47,7 @@ class Subjects:
         path, sites = catalog_of(self.plugins).operators[pack], sites_in(declared, style)
 
         def edits_at(site: Any) -> tuple[str, list[Edit]]:
-            operator = _defined_in(path)[pack]
+            operator = defined_in(path)[pack]
             edits = list(operator.edits(site))
             for edit in edits:
                 compile(edit.applied_to(site.scope.source.text), "the edited program", "exec")
@@ -81,37 +76,12 @@ class Subjects:
             else []
         )
 
-    def defenses(self, panel: str) -> dict[str, Defense]:
-        """`panel` is a group of our own defenses, or the name of one of a plug-in."""
-        if panel in PANELS:
-            return PANELS[panel]
-        path = catalog_of(self.plugins).defenses[panel]
-        return {panel: lambda subject: _defined_in(path)[panel](subject)}
-
-    def carry_out(
-        self,
-        executor: Executor,
-        procedure: Callable[[Item], Procedure[Result]],
-        items: Sequence[Item],
-        benchmark: str,
-        panel: str,
-        factor: float = 1,
-    ) -> Iterable[Result | Failure]:
-        """Under guard, with `factor` times the timeout, if it runs a plug-in's code."""
-        ours = panel in PANELS and self.benchmark(benchmark).folder.parent == BENCHMARKS
-        # Jobs are shared among procedures, and must not be cut off.
-        if ours or executor.batched:
-            return executor.carry_out(map(procedure, items))
-        return guarded(
-            lambda item: next(executor.carry_out([procedure(item)])), items, factor * self.timeout
-        )
-
 
 _benchmark = functools.cache(load_benchmark)
 
 
 @functools.cache
-def _defined_in(path: Path) -> dict[str, Any]:
+def defined_in(path: Path) -> dict[str, Any]:
     """Only a guarded process calls this, so its neighbours may stay importable."""
     sys.path.append(str(path.parent))
     return runpy.run_path(str(path))

@@ -16,6 +16,7 @@ from qdbench.files import write_parquet
 from qdbench.schema import MAIN_RUN, VERDICT_COLUMNS
 from qdbench.stats import derive_seed
 from qdbench.study.guard import Failure
+from qdbench.study.panels import carry_out, defenses_of
 from qdbench.study.subjects import Subjects
 
 
@@ -48,7 +49,7 @@ def run(
     mutants = {
         each.id: each for each in subjects.counted(benchmark, style, inputs, pack)[shard::shards]
     }
-    defenses = subjects.defenses(panel)
+    defenses = defenses_of(subjects, panel)
     program = functools.lru_cache(1)(lambda mutant_id: mutants[mutant_id].program())
 
     def procedure(pair: tuple[str, str]) -> Procedure[list[Verdict]]:
@@ -60,7 +61,7 @@ def run(
     pairs = list(itertools.product(mutants, defenses))
     rows = []
     for pair, verdicts in zip(
-        pairs, subjects.carry_out(executor, procedure, pairs, benchmark, panel), strict=True
+        pairs, carry_out(subjects, executor, procedure, pairs, benchmark, panel), strict=True
     ):
         if isinstance(verdicts, Failure):
             verdicts = [Verdict("error", check=verdicts.cause)] * len(budgets)

@@ -21,6 +21,7 @@ from qdbench.mutants.rewrite import correct_rewrites
 from qdbench.mutants.truth import GroundTruth
 from qdbench.stats import derive_seed
 from qdbench.study.guard import Failure, guarded
+from qdbench.study.panels import carry_out, defenses_of
 from qdbench.study.subjects import Subjects
 
 # Runs are drawn in batches of about this many shots, to bound memory.
@@ -45,7 +46,7 @@ def run(
 ) -> None:
     experiment = f"false-alarms-{benchmark}-{panel}-{seed}"
     executor = executor_for(backend, experiment, jobs=jobs, budget=budget, shared_budget=True)
-    runner, defenses = Runner(executor, alpha), subjects.defenses(panel)
+    runner, defenses = Runner(executor, alpha), defenses_of(subjects, panel)
     correct = correct_subjects(subjects.benchmark(benchmark), executor.size)
     runs, batch = -(-false_alarm_runs // len(correct)), max(1, BATCH_SHOTS // shots)
 
@@ -59,7 +60,7 @@ def run(
     items = list(itertools.product(correct, defenses, range(0, runs, batch)))
     seen: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for item, verdicts in zip(
-        items, subjects.carry_out(executor, procedure, items, benchmark, panel, 3), strict=True
+        items, carry_out(subjects, executor, procedure, items, benchmark, panel, 3), strict=True
     ):
         seen[item[:2]].update(
             () if isinstance(verdicts, Failure) else (each.verdict for each in verdicts)
