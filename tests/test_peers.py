@@ -131,6 +131,16 @@ def test_execute_and_analyze(folder, capsys):
     )
     assert "FILE: 8AddGate_id_inGap_1_ with input [1] VALID WITH P-Value" in verdicts
 
+    # Unlucky counts for a mutant that is equivalent, and for one that changes only a phase.
+    unlucky = "with input [00] is: {'00': 600, '11': 400}"
+    names = (next((home / "AddMutations").glob(f"*_{gate}_inGap_1_.py")) for gate in ("id", "z"))
+    (home / "AddMutations/results.txt").write_text(
+        "".join(f"The result of {name} {unlucky}\n" for name in names)
+    )
+    assert muskit("analyze AddMutations/results.txt spec.txt out --input-qubits 1 --json") == 0
+    score = json.loads(capsys.readouterr().out)
+    assert score["killed"] == score["killed_by_chance"] == score["equivalent_failed"] == 1
+
 
 @pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
 def test_a_script_for_the_old_qiskit_loads(folder):

@@ -162,7 +162,7 @@ def test_the_whole_journey(page, tmp_path):
     page.on("request", lambda request: requested.append(request.url))
     with serving(tmp_path) as url:
         page.goto(url)
-        page.get_by_label("Name").fill("Entanglement <i>lab</i>")
+        page.get_by_label("Name").fill("Entanglement lab")
         press(page, "Create project")
         page.get_by_label("Or upload a file").set_input_files(ROOT / "examples/bell.qasm")
         look(page, "project")
@@ -176,11 +176,12 @@ def test_the_whole_journey(page, tmp_path):
         press(page, "Import")
         expect(page.get_by_label("expected, row 2")).to_have_value("X0")
         look(page, "cases")
-        press(page, "Save and run")
+        page.get_by_label("Alpha").press("Enter")
         expect(page.get_by_text("2 of 2 cases passed")).to_be_visible()
         look(page, "tested")
         press(page, "Choose mutants")
         page.get_by_label("add x q[0] at 0").uncheck()
+        expect(page.locator("#chosen")).to_have_text("93")
         look(page, "mutants")
         press(page, "Run the ticked mutants")
         expect(page.get_by_text("mutation score")).to_be_visible()
@@ -188,10 +189,18 @@ def test_the_whole_journey(page, tmp_path):
         look(page, "matrix")
         with page.expect_download() as download:
             press(page, "PDF report")
-        assert "Entanglement <i>lab</i>" in PdfReader(download.value.path()).pages[0].extract_text()
+        assert "Entanglement lab" in PdfReader(download.value.path()).pages[0].extract_text()
         press(page, "Survivors")
         expect(page.get_by_role("link", name="Survivors")).to_have_attribute("aria-current", "page")
+        page.get_by_label("Operator").select_option("add")
+        page.get_by_label("Line").fill("5")
+        press(page, "Filter")
+        expect(page.locator(".matrix td:nth-child(3)", has_not_text="5")).to_have_count(0)
+        expect(page.locator(".matrix a", has_not_text="add")).to_have_count(0)
         press(page, "add z q[0]")
+        expect(page.get_by_role("link", name="← Run")).to_have_attribute(
+            "href", re.compile("line=5")
+        )
         expect(page.get_by_text("Why it survived: invisible")).to_be_visible()
         expect(page.locator("rect.marked")).to_have_count(1)
         look(page, "mutant")
@@ -219,13 +228,17 @@ def test_the_whole_journey(page, tmp_path):
         expect(page.get_by_role("heading", name="Preconditions against")).to_be_visible()
     assert main(["report", "1", "--data", str(tmp_path), "--out", str(tmp_path / "one.pdf")]) == 0
     assert "2 of 2 tests passed" in PdfReader(tmp_path / "one.pdf").pages[0].extract_text()
+    assert main(["report", "3", "--data", str(tmp_path), "--out", str(tmp_path / "new.pdf")]) == 0
+    assert "Suggested tests" in PdfReader(tmp_path / "new.pdf").pages[0].extract_text()
 
 
 def test_pdfs_from_the_command_line(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bell, bug = (str(ROOT / f"examples/{name}.qasm") for name in ("bell", "reversed"))
+    shutil.copy(bell, bell := "<i>bell.qasm")
     assert main(["mutate", bell, "--out", "out"]) == main(["report", "out", "--out", "a.pdf"]) == 0
     assert main(["check", bug, "--against", bell, "--pdf", "b.pdf"]) == 1
-    assert "mutants killed" in PdfReader("a.pdf").pages[0].extract_text()
+    text = PdfReader("a.pdf").pages[0].extract_text()
+    assert "mutants killed" in text and "<i>bell" in text
     assert "parts at: cx q[1], q[0]" in PdfReader("b.pdf").pages[0].extract_text()
     assert main(["report", "out", "--out", "out/record.json"]) == 2

@@ -1,6 +1,6 @@
 """What one test found on one circuit, in words and numbers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class Finding:
     outcomes: dict[str, float] = field(default_factory=dict)
     #: How often the outcome was one that the test names.
     share: float | None = None
+    #: The least and the most that a test of a range accepts as that share.
+    accepted: tuple[float, float] | None = None
 
 
 def finding(test: str, code: Code, expected: str, observed: str) -> Finding:
@@ -50,9 +52,8 @@ def measured_finding(
         elif code and share < expectation.low:
             observed += _instead(expectation, masked, probe.bits)
     said = finding(probe.name, code, expected_of(probe) + allowance, observed)
-    return Finding(
-        said.test, said.verdict, said.expected, observed, said.failure, shots, outcomes, share
-    )
+    accepted = None if isinstance(expectation, Spread) else (expectation.low, expectation.high)
+    return replace(said, shots=shots, outcomes=outcomes, share=share, accepted=accepted)
 
 
 def expected_of(probe: MeasuredProbe) -> str:

@@ -135,15 +135,23 @@ def run_analyze(arguments: argparse.Namespace) -> int:
         _say(arguments, {"disagreeing_inputs": wrong, "fitting_layouts": fitting}, lines)
         return FINDING
     score = analyze.analyze(arguments.results, program, spec, layout, alpha, arguments.out)
-    text = (
-        "Killed {killed} of {mutants} non-equivalent mutants; {equivalent} more are equivalent. "
-        "Each was judged on at least {inputs_judged} of the {inputs_specified} specified inputs."
-    )
-    _say(
-        arguments,
-        asdict(score),
-        [text.format_map(asdict(score)), f"Wrote {arguments.out / 'testResults.txt'}"],
-    )
+    lines = [f"Killed {score.killed} of {score.mutants} non-equivalent mutants."]
+    if score.killed_by_chance:
+        lines.append(
+            f"Killed by chance, at p_value {alpha:g}: {score.killed_by_chance} of those, "
+            "whose exact probabilities follow the specification."
+        )
+    if score.equivalent:
+        lines.append(
+            f"Left out: {score.equivalent} equivalent, "
+            f"of which {score.equivalent_failed} failed by chance."
+        )
+    if score.inputs_judged < score.inputs_specified:
+        lines.append(
+            f"Some were run on only {score.inputs_judged} of the "
+            f"{score.inputs_specified} specified inputs."
+        )
+    _say(arguments, asdict(score), [*lines, f"Wrote {arguments.out / 'testResults.txt'}"])
     return 0
 
 
@@ -157,5 +165,9 @@ def _program_in(folder: Path) -> Path:
 def run_suites(arguments: argparse.Namespace) -> int:
     folder, cases, assessment = run_quito(arguments.config, arguments.seed)
     facts = {"results": str(folder), "test_cases": cases, "assessment": assessment}
-    _say(arguments, facts, [*assessment, f"Ran {cases:,} test cases; see {folder}"])
+    _say(
+        arguments,
+        facts,
+        [*assessment, f"Ran {cases:,} test cases, and wrote the files in {folder}/"],
+    )
     return FINDING if any("Fail" in line for line in assessment) else 0

@@ -27,6 +27,7 @@ RESULT = re.compile(r"The result of (.+) with input \[([01]+)\] is: \{(.*)\}\s*"
 PAIR = re.compile(r"\s*\(\s*(\d{1,18})\s*,\s*(\d{1,18})\s*\)\s*:\s*(\S+)\s*")
 WRONG_OUTPUT = "FAILED DIRECTLY without checking P-Value "
 WIDEST_SEARCH = 10
+TALLIES = ("mutants", "killed", "equivalent", "killed_by_chance", "equivalent_failed")
 #: For each input: the probability of each output, and how far rounding may have moved it.
 Spec = dict[int, tuple[dict[int, float], float]]
 
@@ -52,6 +53,10 @@ class Score:
     #: Of the specification's inputs, the fewest on which some mutant was run.
     inputs_judged: int
     inputs_specified: int
+    #: Of the killed, those that follow the specification on the inputs that they were run on.
+    killed_by_chance: int
+    #: Of the equivalent, those with a failed line in testResults.txt.
+    equivalent_failed: int
 
 
 def read_specification(path: Path) -> Spec:
@@ -146,7 +151,7 @@ def analyze(
         own = {starts[state]: counts for state, counts in runs.items() if state in starts}
         if not own:
             raise InputError(f"{path}: {name.name} was run on no input of the specification")
-        by_chance, killed = sum(rules[start].statistical for start in own), False
+        statistical, least = sum(rules[start].statistical for start in own), 1.0
         clean.append(f"{name.name} {'-' * 40}\n")
         for start, counts in sorted(own.items()):
             seen: Counter[int] = Counter()
@@ -163,7 +168,7 @@ def analyze(
                 p_value = (
                     min(
                         1.0,
-                        by_chance
+                        statistical
                         * rules[start].p_value_of_counts(np.array([seen[k] for k in possible])),
                     )
                     if len(possible) > 1
@@ -173,33 +178,28 @@ def analyze(
                 verdicts.append(
                     f"FILE: {name.stem} with input [{start}] {word} WITH P-Value {p_value:.6g}\n"
                 )
-            killed |= p_value < alpha
+            least = min(least, p_value)
         judged.append(len(own))
-        tally[
-            "equivalent"
-            if _is_equivalent(file, path, yardstick)
-            else "killed"
-            if killed
-            else "alive"
-        ] += 1
+        mutant, failed = _mutant_named(file, path, program.width), least < alpha
+        if mutant and not yardstick.difference(mutant):
+            tally.update(equivalent=1, equivalent_failed=failed)
+        else:
+            run_on = {start: spec[start] for start in own}
+            chance = mutant and 0 < least < alpha and not disagreements(mutant, run_on, layout)
+            tally.update(mutants=1, killed=failed, killed_by_chance=bool(chance))
     write_text("".join(clean), out / "cleanResults.txt")
     write_text("".join(verdicts), out / "testResults.txt")
     return Score(
-        tally["killed"] + tally["alive"],
-        tally["killed"],
-        tally["equivalent"],
-        min(judged),
-        len(spec),
+        inputs_judged=min(judged),
+        inputs_specified=len(spec),
+        **{name: int(tally[name]) for name in TALLIES},
     )
 
 
-def _is_equivalent(file: str, results: Path, yardstick: Yardstick) -> bool:
+def _mutant_named(file: str, results: Path, width: int) -> Listing | None:
     """Only the program's own folders of mutants are looked in. A file that is gone counts."""
     folder = results.resolve().parent
     places = (each / file for each in (folder, *sorted(folder.parent.glob("*Mutations"))))
-    if not (
-        path := next((each for each in places if each.suffix == ".py" and each.is_file()), None)
-    ):
-        return False
-    mutant = listing_of(load_circuit(path))
-    return mutant.width == yardstick.listing.width and not yardstick.difference(mutant)
+    path = next((each for each in places if each.suffix == ".py" and each.is_file()), None)
+    mutant = listing_of(load_circuit(path)) if path else None
+    return mutant if mutant and mutant.width == width else None

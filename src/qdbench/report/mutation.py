@@ -85,8 +85,8 @@ class Summary:
         ranked = alive.assign(harmless=alive["effect"] == "equivalent", small=-alive["tvd"])
         shown = ranked.sort_values(["harmless", "small", "fidelity"], kind="stable").head(most)
         needs = shown["shots_needed"].map(lambda n: "" if pd.isna(n) else f": needs {n:,.0f}")
-        table = shown[["line", "edit", "tvd", "fidelity", "id"]].copy()
-        table.insert(2, "why it lived", shown["reason"] + needs.astype("string"))
+        table = shown[["position", "line", "edit", "tvd", "fidelity", "id"]].copy()
+        table.insert(3, "why it lived", shown["reason"] + needs.astype("string"))
         return table.astype({"line": "string"}).fillna({"line": ""}), len(alive)
 
     def matrix(self, most: int, tests: int) -> pd.DataFrame:

@@ -12,12 +12,20 @@ from reportlab.graphics import shapes
 from reportlab.lib import colors
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics, ttfonts
-from reportlab.platypus import KeepTogether, Paragraph, SimpleDocTemplate, Spacer, Table
+from reportlab.platypus import (
+    CondPageBreak,
+    KeepTogether,
+    Paragraph,
+    SimpleDocTemplate,
+    Spacer,
+    Table,
+)
 
 from qdbench.report.drawing import INK, Diagram
 from qdbench.report.mutation import Summary
+from qdbench.report.style import label
 
-WIDTH = 500
+WIDTH, ROOM_FOR_A_HEADING = 500, 110
 MOST_ROWS, MOST_CHARTS, MOST_BARS, LONGEST_CELL = 300, 24, 16, 400
 FONTS = {"Sans": "DejaVuSans.ttf", "Bold": "DejaVuSans-Bold.ttf", "Mono": "DejaVuSansMono.ttf"}
 STYLES = {
@@ -78,17 +86,12 @@ def _table(
     title: str, table: pd.DataFrame, shares: Sequence[float], total: int = 0
 ) -> Iterator[Any]:
     total = max(total, len(table))
+    yield CondPageBreak(ROOM_FOR_A_HEADING)
     yield _text(
         title + (f" (first {MOST_ROWS} of {total:,})" if total > MOST_ROWS else ""), "heading"
     )
     rows = [list(table.columns), *table.head(MOST_ROWS).astype(object).to_numpy()]
-    cells = [
-        [
-            _text(f"{each:.6g}" if isinstance(each, float) else str(each)[:LONGEST_CELL], "cell")
-            for each in row
-        ]
-        for row in rows
-    ]
+    cells = [[_text(_cell(each), "cell") for each in row] for row in rows]
     style = [
         ("BACKGROUND", (0, 0), (-1, 0), colors.HexColor("#e3eefa")),
         ("LINEBELOW", (0, 0), (-1, -1), 0.25, colors.HexColor("#c9d1d9")),
@@ -97,15 +100,24 @@ def _table(
     yield Table(cells, [WIDTH * each / sum(shares) for each in shares], style=style, repeatRows=1)
 
 
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)[:LONGEST_CELL]
+
+
 def _of_mutation(summary: Summary) -> Iterator[Any]:
     yield _text(f"{summary.headline}. {summary.left_out} {summary.conditions}")
     yield from _table("Tests", summary.by_test(), [1, 4, 1.3, 1.3, 5, 4])
-    yield from _table("By operator", summary.by_operator(), [2, 1, 1, 1])
+    operators = summary.by_operator()
+    operators["operator"] = operators["operator"].map(label)
+    yield from _table("By operator", operators, [2, 1, 1, 1])
     living, alive = summary.living(MOST_ROWS)
     if alive:
         yield from _table("Why mutants lived", summary.by_reason(), [2, 1, 5])
+        shown = living.drop(columns="id").rename(columns={"tvd": "distance"})
         yield from _table(
-            "Not killed, the largest effects first", living, [1, 5, 4, 2, 2, 5], alive
+            "Not killed, the largest effects first", shown, [1.5, 1.2, 6, 4, 2, 2], alive
         )
     matrix = summary.matrix(MOST_ROWS, 12)
     title = "Kill matrix: x where the test of that number kills" + ", for the first 12" * (
@@ -134,27 +146,31 @@ def _of_tests(record: Mapping[str, Any]) -> Iterator[Any]:
                 [
                     _text(f"{each['test']}: {each['verdict']}", "heading"),
                     _text(f"Expected {each['expected']}."),
-                    _bars(top),
+                    _bars(top, each["share"], each.get("accepted")),
                     Spacer(0, 4),
                 ]
             )
 
 
-def _bars(shares: Sequence[tuple[str, float]]) -> shapes.Drawing:
-    drawing, left = shapes.Drawing(WIDTH, 13 * len(shares)), 4.9 * len(shares[0][0]) + 8
-    for row, (bits, share) in enumerate(reversed(shares)):
-        length = (WIDTH - left - 50) * share
-        drawing.add(shapes.String(0, 13 * row + 2, bits, fontName="Mono", fontSize=8))
+def _bars(
+    outcomes: Sequence[tuple[str, float]], named: float, accepted: Sequence[float] | None
+) -> shapes.Drawing:
+    """Above the outcomes stands the share that the test names, in a frame of its range."""
+    shares = [*([("expected", named)] if accepted else []), *outcomes]
+    drawing = shapes.Drawing(WIDTH, 14 * len(shares))
+    left = 4.9 * max(len(name) for name, _ in shares) + 8
+    full = WIDTH - left - 50
+    for row, (name, share) in enumerate(reversed(shares)):
+        y, fill = 14 * row, colors.HexColor("#2f6fb3" if name == "expected" else "#9aa7b4")
+        drawing.add(shapes.String(0, y + 2, name, fontName="Mono", fontSize=8))
+        drawing.add(shapes.Rect(left, y, full * share, 10, fillColor=fill, strokeColor=None))
         drawing.add(
-            shapes.Rect(
-                left, 13 * row, length, 10, fillColor=colors.HexColor("#2f6fb3"), strokeColor=None
-            )
+            shapes.String(left + full + 8, y + 2, f"{share:.1%}", fontName="Sans", fontSize=8)
         )
-        drawing.add(
-            shapes.String(
-                left + length + 4, 13 * row + 2, f"{share:.1%}", fontName="Sans", fontSize=8
-            )
-        )
+    if accepted:
+        low, high = (left + full * each for each in accepted)
+        frame = {"fillColor": None, "strokeColor": colors.HexColor("#d55e00")}
+        drawing.add(shapes.Rect(low - 1, y - 2, high - low + 2, 14, **frame))
     return drawing
 
 

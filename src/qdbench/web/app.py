@@ -17,7 +17,7 @@ from qdbench.report.mutation import score_text
 from qdbench.report.style import label
 from qdbench.report.typeset import percent
 from qdbench.web import projects, results, study, testing
-from qdbench.web.context import MAX_UPLOAD
+from qdbench.web.context import MAX_UPLOAD, query
 from qdbench.web.runs import TITLES, Runs
 from qdbench.web.store import opened
 
@@ -72,7 +72,7 @@ def create_app(data: Path, study_results: Path) -> Flask:
         label=label, percent=percent, score=score_text, thousands="{:,}".format
     )
     app.jinja_env.tests["known"] = pd.notna
-    app.jinja_env.globals["titles"] = TITLES
+    app.jinja_env.globals.update(titles=TITLES, query=query)
     for module in (projects, testing, results, study):
         app.register_blueprint(module.pages)
 

@@ -2,6 +2,7 @@
 
 import functools
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import urlencode
 
 from flask import abort, current_app, g, redirect, request, url_for
 from werkzeug import Response
@@ -42,6 +43,11 @@ def page_of(total: int, size: int) -> Page:
     last = max(1, -(-total // size))
     number = min(last, max(1, request.values.get("page", 1, int)))
     return Page(number, last, slice((number - 1) * size, number * size))
+
+
+def query(**changes: object) -> str:
+    """The present page's query string, with these changes."""
+    return f"?{urlencode({**request.args, **changes})}"
 
 
 def name_from(text: str) -> str:

@@ -48,6 +48,10 @@ def run(run_id: int) -> str:
         return render_template("tested.html", cards=cards, page=page, **values)
     view = request.args.get("view", "all")
     mutants = _mutants(folder).query(VIEWS.get(view) or abort(404), engine="python")
+    choices = {name: sorted(mutants[name].dropna().unique()) for name in ("operator", "reason")}
+    for name in (*choices, "line"):
+        if wanted := request.args.get(name, "").strip():
+            mutants = mutants[mutants[name].astype("string").isin([wanted])]
     page = page_of(len(mutants), ROWS_PER_PAGE)
     rows = mutants.iloc[page.rows]
     return render_template(
@@ -58,6 +62,8 @@ def run(run_id: int) -> str:
         all_tests=len(record["tests"]),
         page=page,
         view=view,
+        choices=choices,
+        matching=len(mutants),
         **values,
     )
 
@@ -84,6 +90,7 @@ def _folder(own: Run) -> Path:
 def _mutants(folder: Path) -> pd.DataFrame:
     columns = [
         "id",
+        "operator",
         "position",
         "line",
         "edit",

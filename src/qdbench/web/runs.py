@@ -56,8 +56,8 @@ class Runs:
 
 
 def pdf_of(data: Path, run: Run) -> bytes:
-    if run.status != "done" or run.kind == "suggestion":
-        raise InputError(f"run {run.id} has no report: it is no finished run of tests or mutants")
+    if run.status != "done":
+        raise InputError(f"run {run.id} has no result to report: its status is {run.status}")
     circuit = run.version.circuit
     subject = f"{circuit.project.name} / {circuit.name}, version {run.version.number}"
     title = f"{TITLES[run.kind]}: {subject}, run {run.id}"

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from qiskit import QuantumCircuit
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
@@ -49,22 +50,14 @@ def carry_out(data: Path, run_id: int) -> None:
             expected = isinstance(
                 error, qdbench.InputError | qdbench.FailingTests | qdbench.NoVerdict
             )
-            note(status="failed", summary={"error": str(error) if expected else describe(error)})
+            note(status="error", summary={"error": str(error) if expected else describe(error)})
 
 
 def _summary(run: Run, folder: Path, progress: Any, session: Session) -> dict[str, Any]:
     circuit, tests = qdbench.parse_circuit(run.version.qasm), qdbench.parse_tests(run.cases)
     circuit.name = run.version.circuit.name
     if run.kind == "test":
-        report = qdbench.test(circuit, tests, **run.options)
-        versions = {name: version(name) for name in ("qdbench", "qiskit")}
-        record = {
-            "format_version": FORMAT_VERSION,
-            "kind": "test",
-            **run.options,
-            "versions": versions,
-        }
-        write_text(json.dumps(record | report.as_dict()), folder / "record.json")
+        report = _recorded(circuit, tests, run.options, folder)
         passed = sum(each.verdict == "passed" for each in report.findings)
         return {"verdict": report.verdict, "passed": passed, "tests": len(tests)}
     selection, share = qdbench.Selection(**run.selection), 1 if run.kind == "mutation" else 0.3
@@ -82,6 +75,7 @@ def _summary(run: Run, folder: Path, progress: Any, session: Session) -> dict[st
             for name in ("score", "killed", "counted", "equivalent", "duplicates")
         }
     suggestion = result.suggest(progress=lambda done: progress(share + (1 - share) * done))
+    _recorded(circuit, suggestion.added or tests, {}, folder)
     # This write takes the database's lock, so what is read next stays so until the commit.
     session.execute(update(Run).where(Run.id == run.id).values(progress=1))
     session.expire_all()
@@ -93,6 +87,16 @@ def _summary(run: Run, folder: Path, progress: Any, session: Session) -> dict[st
     new = [each for each in suggestion.added if replace(each, name="") not in known]
     owner.cases = qdbench.format_tests([*present, *new])
     return {"added": len(new), "unkilled": len(suggestion.unkilled)}
+
+
+def _recorded(
+    circuit: QuantumCircuit, tests: Any, options: dict[str, Any], folder: Path
+) -> qdbench.Report:
+    report = qdbench.test(circuit, tests, **options)
+    versions = {name: version(name) for name in ("qdbench", "qiskit")}
+    record = {"format_version": FORMAT_VERSION, "kind": "test", **options, "versions": versions}
+    write_text(json.dumps(record | report.as_dict()), folder / "record.json")
+    return report
 
 
 def _end_with_the_server() -> None:

@@ -26,3 +26,14 @@ document.getElementById("add-row")?.addEventListener("click", () => {
 });
 document.getElementById("tick-all")?.addEventListener("change", (event) =>
   document.querySelectorAll("[name=ticked]").forEach((box) => (box.checked = event.target.checked)));
+const chosen = document.getElementById("chosen");
+chosen?.closest("form").addEventListener("change", () => {
+  const here = document.querySelectorAll("[name=ticked]:checked").length;
+  chosen.textContent = (Number(chosen.dataset.elsewhere) + here).toLocaleString("en");
+});
+// Elsewhere in this form, Enter only saves.
+document.getElementById("run")?.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches("input")) return;
+  event.preventDefault();
+  event.currentTarget.querySelector("button").click();
+});
