@@ -54,6 +54,24 @@ def test_each_operator():
     ]
 
 
+@pytest.mark.parametrize("error", [-3e-16, 3e-16, 2e-14])
+def test_the_last_bits_of_an_angle_change_no_mutant(error):
+    def mutants(error):
+        circuit = QuantumCircuit(1)
+        circuit.ry(np.pi / 3 + error, 0)
+        circuit.ry(np.pi / 3, 0)
+        circuit.unitary([[0, 1j * (1 + error)], [1j - error, 0]], 0)
+        selection = Selection(operators=["add", "remove", "change_angle"], gates=["ry"])
+        return mutate(circuit, selection=selection).mutants
+
+    found = mutants(error)
+    # A third RY before, between or after the two is one circuit; the other follows the unitary.
+    # Either RY removed is one circuit. Each angle is negated, doubled or halved, and is 60 already.
+    distinct = found[found["duplicate_of"].isna()]["operator"].value_counts()
+    assert dict(distinct) == {"add": 2, "remove": 2, "change_angle": 6}
+    assert list(found["id"].str[:8]) == list(mutants(0)["id"].str[:8])
+
+
 def test_selections():
     circuit = built("h 0")
     circuit.append(built("cx 0 1; t 1").to_gate(label="inner"), [0, 1])

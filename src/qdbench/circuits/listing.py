@@ -68,7 +68,7 @@ class Listing:
 
     @functools.cached_property
     def digest(self) -> str:
-        text = repr((self.width, self.bits, [tuple(op) for op in self.ops]))
+        text = repr((self.width, self.bits, [tuple(op.rounded()) for op in self.ops]))
         return hashlib.sha256(text.encode()).hexdigest()[:8]
 
     def circuit(self) -> QuantumCircuit:

@@ -15,6 +15,8 @@ STANDARD_GATES: dict[str, Gate] = {
     if isinstance(gate, Gate) and gate.num_qubits
 }
 IRREVERSIBLE = ("measure", "reset", "observe")
+# The last bits of a computed angle vary with the processor, and with how a file prints it.
+DECIMALS = 12
 
 
 class Condition(NamedTuple):
@@ -53,6 +55,16 @@ class Op(NamedTuple):
     @property
     def control_value(self) -> int:
         return sum(value << position for position, value in enumerate(self.controls))
+
+    def rounded(self) -> "Op":
+        """What tells this operation from others. Simulation uses the unrounded one."""
+        if not self.params and self.entries is None:
+            return self
+        # Adding zero turns -0.0 into 0.0.
+        return self._replace(
+            params=tuple(round(float(each), DECIMALS) + 0.0 for each in self.params),
+            entries=self.entries and (np.frombuffer(self.entries).round(DECIMALS) + 0.0).tobytes(),
+        )
 
     def core(self) -> Amplitudes:
         """The gate's matrix without `controls`."""

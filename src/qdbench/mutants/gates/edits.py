@@ -131,7 +131,8 @@ class Editor:
         for index, angle in enumerate(op.params):
             for other in (-angle, 2 * angle, angle / 2, *self._angles):
                 params = (*op.params[:index], other, *op.params[index + 1 :])
-                yield "change_angle", op, op._replace(params=params)
+                if (changed := op._replace(params=params)).rounded() != op.rounded():
+                    yield "change_angle", op, changed
 
     def _dropped_controls(self, op: Op) -> Changes:
         plain = op.as_controlled()

@@ -75,7 +75,10 @@ class Population:
     def representatives(self) -> Integers:
         """For each mutant, the first one that is the same circuit."""
         kinds: dict[tuple[Op | None, ...], int] = {}
-        keys = self.by_edit(lambda e: kinds.setdefault((e.old, e.new, e.past), len(kinds)), int)
+        rounded = functools.cache(lambda op: op and op.rounded())
+        keys = self.by_edit(
+            lambda e: kinds.setdefault(tuple(map(rounded, (e.old, e.new, e.past))), len(kinds)), int
+        )
         stride = len(self.listing.ops) + 1
         slides = {
             kinds[kind] * stride + position: kinds[kind] * stride + head
@@ -124,7 +127,8 @@ class Population:
 
 def _slides(listing: Listing) -> Iterator[tuple[tuple[Op | None, ...], int, int]]:
     """Adding or removing one of a run of equal gates gives the same circuit as at its head."""
-    body, last, heads = listing.body, dict[int, int](), dict[int, int]()
+    body = [op.rounded() for op in listing.body]
+    last, heads = dict[int, int](), dict[int, int]()
 
     def before(qubits: tuple[int, ...]) -> int | None:
         k = last.get(qubits[0])
