@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from qdbench.circuits.ops import DECIMALS
 from qdbench.circuits.program import Case, Program
 from qdbench.simulate.nodes import Node, lowered
 from qdbench.stats import Integers, derive_seed
@@ -46,7 +47,9 @@ def _write_out(node: Node) -> Integers:
     if node.kind not in ("sequence", "condition"):
         name: object = node.name
         if isinstance(name, tuple):
-            name = [round(part, 12) + 0.0 if isinstance(part, float) else part for part in name]
+            name = [
+                round(part, DECIMALS) + 0.0 if isinstance(part, float) else part for part in name
+            ]
         operands = [(_QUBIT, position) for position in range(node.width)]
         operands += [(_CLBIT, 0)] if node.kind == "measure" else []
         return np.array([(_OPERATION, derive_seed(node.kind, name)), *operands])

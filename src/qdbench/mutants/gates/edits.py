@@ -76,8 +76,9 @@ class Editor:
         if op.is_gate:
             makers += [self._replacements, self._swaps, self._angle_changes, self._dropped_controls]
         edits: dict[str, Edit] = {}
+        unchanged = op.rounded()
         for operator, old, new in itertools.chain.from_iterable(each(op) for each in makers):
-            if operator in self._operators and new != old:
+            if operator in self._operators and not (old and new and new.rounded() == unchanged):
                 edit = Edit(operator, old, new, op.qubits)
                 edits.setdefault(edit.slug, edit)
         return list(edits.values())
@@ -131,8 +132,7 @@ class Editor:
         for index, angle in enumerate(op.params):
             for other in (-angle, 2 * angle, angle / 2, *self._angles):
                 params = (*op.params[:index], other, *op.params[index + 1 :])
-                if (changed := op._replace(params=params)).rounded() != op.rounded():
-                    yield "change_angle", op, changed
+                yield "change_angle", op, op._replace(params=params)
 
     def _dropped_controls(self, op: Op) -> Changes:
         plain = op.as_controlled()
